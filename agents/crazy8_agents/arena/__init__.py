@@ -1,0 +1,1 @@
+"""Tournaments: duplicate deals, their statistics, and the leaderboard."""

@@ -1,0 +1,143 @@
+"""The commands and their options."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from crazy8_env.names import printable
+
+app = typer.Typer(
+    help="Train, rank and play Crazy Eights agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+_SPEC = "a built-in name, run folder, checkpoint, SB3 .zip, or my_bot.py:MyBot"
+RulesName = Annotated[str, Option("--rules", help="A preset, or a config whose env section is meant.")]
+Players = Annotated[int | None, Option(help="Seats at the table (2 unless a config says).")]
+Changes = Annotated[list[str] | None, Option("--set", metavar="OPTION=VALUE", help="Change a rule. May be repeated.")]
+Settings = Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as lr=3e-4 or env.rules=house.")]
+RunFolder = Annotated[Path | None, Option("--out", help="The run folder (a new one under runs/ by default).")]
+Seed = Annotated[int | None, Option()]
+Steps = Annotated[str | None, Option(metavar="N", help="Decisions to train on, such as 1e7.")]
+Resume = Annotated[bool, Option("--resume", help="Go on from the run's last checkpoint.")]
+Cluster = Annotated[str | None, Option("--ray", metavar="ADDRESS", help="Use a running Ray cluster (HOST:PORT).")]
+
+
+@contextmanager
+def _short_errors() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError, ArithmeticError) as error:
+        typer.echo(f"error: {printable(str(error))}", err=True)
+        raise typer.Exit(1) from None
+
+
+@app.command()
+def train(
+    settings: Settings = None,
+    config: Annotated[str | None, Option(help="A YAML file, or a shipped config (two_player.yaml by default).")] = None,
+    out: RunFolder = None,
+    seed: Seed = None,
+    steps: Steps = None,
+    resume: Resume = False,
+    ray: Cluster = None,
+    workers: Annotated[int, Option(min=1, max=1024, help="With --ray: share one run among this many.")] = 1,
+    grid: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="With --ray: a run for each combination.")] = None,
+) -> None:
+    """Train a PPO agent by self-play, and report how it does against the baselines."""
+    with _short_errors():
+        from crazy8_agents.cli import training
+
+        overrides = training.overrides(settings, seed=seed, steps=steps)
+        training.train(config, overrides, out, resume, ray, workers, grid or [])
+
+
+@app.command()
+def evaluate(
+    agents: Annotated[list[str] | None, Argument(help=f"Each is {_SPEC}. The baselines by default.")] = None,
+    rules: RulesName = "bicycle",
+    players: Players = None,
+    changes: Changes = None,
+    deals: Annotated[
+        str | None, Option(metavar="N", help="For each table (10,000; at most 1e6 if sequential).")
+    ] = None,
+    seed: int = 0,
+    out: Annotated[Path, Option(help="Where results are kept and the leaderboard is written.")] = Path("leaderboard"),
+    sequential: Annotated[
+        bool, Option("--sequential", help="Play two agents until one is known to be better.")
+    ] = False,
+    alpha: Annotated[float, Option(help="The sequential test's error rate.")] = 0.05,
+    margin: Annotated[float, Option(help="The edge in win rate below which it may call them even.")] = 0.01,
+    replay: Annotated[
+        list[int] | None, Option(metavar="DEAL", min=0, help="Save this deal's games as replays.")
+    ] = None,
+    threads: Annotated[int | None, Option(help="All cores by default.")] = None,
+    ray: Cluster = None,
+) -> None:
+    """Rank agents on duplicate deals, with every seat rotation."""
+    with _short_errors():
+        from crazy8_agents.cli import common, evaluation
+
+        chosen = common.chosen_rules(rules, players, changes)
+        tournament = evaluation.prepare(agents, chosen, deals or ("1e6" if sequential else "1e4"), seed)
+        if sequential:
+            evaluation.compare(tournament, alpha, margin, threads, ray)
+        else:
+            evaluation.rank(tournament, out, replay or [], threads, ray)
+
+
+@app.command()
+def exploit(
+    agent: Annotated[str, Argument(help=f"The frozen agent: {_SPEC}.")],
+    settings: Settings = None,
+    rules: RulesName = "bicycle",
+    players: Players = None,
+    changes: Changes = None,
+    out: RunFolder = None,
+    seed: Seed = None,
+    steps: Steps = None,
+    resume: Resume = False,
+) -> None:
+    """Train a best response to an agent. Its win rate is a lower bound on how exploitable that agent is."""
+    with _short_errors():
+        from crazy8_agents.cli import common, training
+
+        overrides = training.overrides(settings, seed=seed, steps=steps)
+        training.exploit(agent, common.chosen_rules(rules, players, changes), overrides, out, resume)
+
+
+@app.command()
+def play(
+    opponents: Annotated[list[str] | None, Argument(help=f"Each is {_SPEC}. One rulebook by default.")] = None,
+    rules: RulesName = "bicycle",
+    players: Players = None,
+    changes: Changes = None,
+    seat: Annotated[int, Option(help="Yours. Seat 0 leads.")] = 0,
+    seed: Seed = None,
+    save: Annotated[Path | None, Option(help="Write the game to this new replay file.")] = None,
+) -> None:
+    """Play in the terminal."""
+    with _short_errors():
+        from crazy8_agents.cli import common, playing
+
+        seats = players or (len(opponents) + 1 if opponents and len(opponents) > 1 else None)
+        playing.play(opponents or ["rulebook"], common.chosen_rules(rules, seats, changes), seat, seed, save)
+
+
+@app.command()
+def replay(
+    file: Path,
+    seat: Annotated[int | None, Option(help="Show this seat's view. All cards are open by default.")] = None,
+    gif: Annotated[Path | None, Option(help="Write this new GIF instead of stepping through.")] = None,
+) -> None:
+    """Step through a saved game."""
+    with _short_errors():
+        from crazy8_agents.cli import replaying
+
+        replaying.replay(file, seat, gif)

@@ -1,0 +1,1 @@
+"""Work spread over a Ray cluster that the user runs. Ray is an optional extra."""

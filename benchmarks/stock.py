@@ -1,0 +1,125 @@
+"""Our trainer beside stock MaskablePPO. As a script: how much sooner we reach what it reaches in five minutes."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.callbacks import ConvertCallback
+from stable_baselines3.common.logger import Logger
+
+from crazy8_agents.arena.leaderboard import against_each
+from crazy8_agents.player import _recall_all
+from crazy8_agents.ppo import run
+from crazy8_agents.ppo.agent import NetworkPlayer
+from crazy8_agents.ppo.config import Config
+from crazy8_agents.ppo.network import Network, slots_of
+from crazy8_agents.ppo.optimizer import Muon
+from crazy8_agents.sb3 import CrazyEightsVecEnv
+from crazy8_env import Rules
+from timing import in_new_process, number, rates, table
+
+# A stock learner sees observations only, so neither critic is shown hidden cards.
+CONFIG = Config(opponents={"long_suit": 1}, critic_sees_hands=False, device="cpu")
+
+
+class SameNetwork(MaskableActorCriticPolicy):
+    """Our features, network and optimiser behind the stock policy's interface."""
+
+    def _build(self, lr_schedule):
+        self.network = Network(CONFIG.shape)
+        self.optimizer = Muon(self.network.parameters(), lr_schedule(1), CONFIG.weight_decay)
+        self.reader = NetworkPlayer(self.network, Rules())
+        self.desk = self.reader._new_desk(2 * CONFIG.games * CONFIG.rollout // CONFIG.minibatches)
+
+    def read(self, observations):
+        games, rows, dice = (part[: len(observations)] for part in self.desk)
+        _recall_all(games, dice, observations.numpy(), self.reader._dice)
+        return self.reader.features(games, rows, False)
+
+    def judge(self, observations, masks):
+        features, legal = self.read(observations)
+        slots, masks = torch.from_numpy(slots_of(legal)), torch.as_tensor(masks, dtype=torch.bool)
+        log_probs, values = self.network(features, slots)
+        distribution = self.action_dist.proba_distribution(
+            torch.zeros(masks.shape).masked_scatter(masks, log_probs[slots])
+        )
+        distribution.apply_masking(masks)
+        return distribution, values
+
+    def forward(self, obs, deterministic=False, action_masks=None):
+        distribution, values = self.judge(obs, action_masks)
+        actions = distribution.get_actions()
+        return actions, values, distribution.log_prob(actions)
+
+    def evaluate_actions(self, obs, actions, action_masks=None):
+        distribution, values = self.judge(obs, action_masks)
+        return values, distribution.log_prob(actions), distribution.entropy()
+
+    def predict_values(self, obs):
+        return self.network.values(self.read(obs)[0])
+
+
+def stock_ppo(policy, **settings):
+    batch = CONFIG.games * CONFIG.rollout // CONFIG.minibatches
+    shared = {"n_steps": CONFIG.rollout, "batch_size": batch, "n_epochs": CONFIG.epochs, "gamma": 1.0}
+    return MaskablePPO(policy, CrazyEightsVecEnv(CONFIG.games, "long_suit"), seed=0, device="cpu", **shared | settings)
+
+
+def compare_throughput():
+    """Both count the learner's decisions that offer a choice, over the same stretch of training."""
+    rows = []
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        same = {"gae_lambda": CONFIG.gae_lambda, "ent_coef": CONFIG.entropy, "vf_coef": CONFIG.value_weight}
+        theirs, ours = stock_ppo(SameNetwork, learning_rate=CONFIG.lr, **same), run.prepare(CONFIG)
+        ours.set_logger(Logger(None, []))
+
+        def their_round(theirs=theirs):
+            theirs.learn(1, reset_num_timesteps=False)
+            return int((theirs.rollout_buffer.action_masks.sum(-1) > 1).sum())
+
+        def our_round(ours=ours):
+            ours.lr_schedule = lambda progress: CONFIG.lr
+            return ours.learn(1, reset_num_timesteps=False).buffer.size
+
+        slow, fast = rates({"stock": their_round, "ours": our_round}, rounds=9, seconds=0.01).values()
+        rows.append((threads, number(slow), number(fast), f"{fast / slow:.2f}x"))
+    table("Training, decisions/s with one network", ["threads", "stock MaskablePPO", "crazy8", "ratio"], rows)
+
+
+def race(seconds):
+    def win_rate(spec):
+        return against_each(str(spec), ["long_suit"], Rules(), 10_000)["long_suit"][0]
+
+    def left():
+        return max(1 - (time.perf_counter() - started) / seconds, 0)
+
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        network = {"net_arch": [256, 256], "activation_fn": torch.nn.ReLU}
+        tuned = {"n_epochs": 2, "gae_lambda": 0.8, "ent_coef": 0.02, "policy_kwargs": network}
+        theirs = stock_ppo("MlpPolicy", learning_rate=lambda _: 2e-3 * left(), **tuned)
+        theirs.learn(10**9, ConvertCallback(lambda *_: left() > 0))
+        theirs.save(saved := Path(folder, "stock.zip"), exclude=["learning_rate", "lr_schedule"])
+        goal = win_rate(saved)
+        rows = [("stock MaskablePPO", f"{theirs.num_timesteps:,}", f"{seconds:.0f}", f"{goal:.1%}", "")]
+        # Whole commands, start-up included, until one gets there.
+        for steps in np.array([2, 3, 4, 6, 8, 12, 16, 24]) * 100_000:
+            command = f"train --out {folder}/{steps} --steps {steps} checkpoints=1 report_deals=2".split()
+            taken, _ = in_new_process(f"from crazy8_agents.cli.main import app; app({command}, standalone_mode=False)")
+            reached = win_rate(f"{folder}/{steps}")
+            rows.append(("crazy8 train", f"{steps:,}", f"{taken:.1f}", f"{reached:.1%}", f"{seconds / taken:.1f}x"))
+            if reached >= goal:
+                break
+    table("Time to a win rate against long_suit", ["", "steps", "seconds", "wins", "sooner"], rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=300)
+    race(parser.parse_args().seconds)

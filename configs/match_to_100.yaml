@@ -1,0 +1,6 @@
+# Hands are dealt until a score reaches 100.
+env:
+  rules: bicycle
+  target_score: 100
+steps: 3_000_000
+report_deals: 5_000

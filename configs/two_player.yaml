@@ -1,0 +1,6 @@
+# Self-play on exactly crazy8_env.env(). About three minutes on two cores.
+env:
+  rules: bicycle
+  num_players: 2
+opponents: {self: 1, past: 1}
+steps: 10_000_000

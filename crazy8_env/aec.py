@@ -1,0 +1,163 @@
+"""The PettingZoo environment. It makes its own checks, because each wrapper would cost more than a step does."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from pettingzoo import AECEnv
+
+from crazy8_env import spaces
+from crazy8_env.checks import one_of, unknown, whole_number
+from crazy8_env.engine.state import ENDED, seed_from
+from crazy8_env.game import Event, Game, Table, checked_opening
+from crazy8_env.layout import Layout
+from crazy8_env.render import RENDER_MODES, render
+from crazy8_env.rules import ENV_VERSION, Rules
+
+if TYPE_CHECKING:
+    from crazy8_env.replay import Replay
+
+ON_ILLEGAL = ("raise", "forfeit")
+Observation = dict[str, np.ndarray]
+
+
+class _NotDealt:
+    """Stands in for the game until the first reset."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise RuntimeError("call reset() first")
+
+
+class CrazyEights(AECEnv):
+    """Crazy Eights, one decision a step. ``options`` are fields of `Rules`, laid over ``rules``.
+
+    ``render_seat`` is the seat whose view is rendered: a number, ``"current"`` for the player to act, or ``"all"``.
+    """
+
+    metadata = {  # noqa: RUF012
+        "name": f"crazy_eights_v{ENV_VERSION}",
+        "render_modes": list(RENDER_MODES),
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: str | Rules = "bicycle",
+        *,
+        render_mode: str | None = None,
+        render_seat: int | str = "current",
+        on_illegal: str = "raise",
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self.rules = Rules.of(rules, **options)
+        self.layout = Layout(self.rules)
+        self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
+        if isinstance(render_seat, str):
+            self.render_seat: int | str = one_of("render_seat", render_seat, ("current", "all"))
+        else:
+            self.render_seat = whole_number("render_seat", render_seat, 0, self.rules.num_players - 1)
+        self._forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
+
+        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.num_players)]
+        self.observation_spaces = {agent: spaces.observation_space(self.layout) for agent in self.possible_agents}
+        self.action_spaces = {agent: spaces.action_space() for agent in self.possible_agents}
+        self.state_space = spaces.state_space(self.layout)
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.game: Game = _NotDealt()  # type: ignore[assignment]
+
+    def observation_space(self, agent: str) -> gymnasium.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> gymnasium.Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal an episode. ``options`` may give a ``deck`` and a ``dealer``; other keys are ignored."""
+        options = options or {}
+        goes_on = seed is None and isinstance(self.game, Game)
+        episode = self.game.following_seed() if goes_on else int(seed_from(seed))
+        opening = checked_opening(self.rules, episode, options.get("deck"), options.get("dealer"))
+        self.game = Game.opened(self.rules, opening)
+
+        self.agents = self.possible_agents.copy()
+        self.agent_selection = self.agents[self.game.player]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: Any) -> None:
+        game = self.game
+        earlier = game.events
+        if earlier & ENDED:
+            if not self.agents:
+                raise RuntimeError("the episode is over; call reset()")
+            self._was_dead_step(action)
+            return
+        game.step(action, self._forfeits)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self.agent_selection = self.possible_agents[game.player]
+        if earlier or game.events:
+            self._pay()
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self) -> None:
+        self.rewards = dict(zip(self.agents, self.game.rewards, strict=True))
+        self._accumulate_rewards()
+        self.terminations = dict.fromkeys(self.agents, self.game.terminated)
+        self.truncations = dict.fromkeys(self.agents, self.game.truncated)
+
+    def observe(self, agent: str) -> Observation:
+        if agent not in self._seats:
+            raise unknown("agent", agent, self.possible_agents)
+        return self.game.observe(self._seats[agent])
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        observe_seat, agent = self.game.observe, self.agent_selection
+        observation = observe_seat(self._seats[agent]) if observe else None
+        reward = self._cumulative_rewards[agent]
+        return observation, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+        self.game.player  # noqa: B018 - fails with the reason before the first reset
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def state(self) -> np.ndarray:
+        return self.game.state()
+
+    def table(self) -> Table:
+        return self.game.table()
+
+    def history(self) -> list[Event]:
+        return self.game.history()
+
+    def replay(self) -> "Replay":
+        """The episode so far, ready to be saved."""
+        from crazy8_env.replay import Replay  # its checks of files are slow to import
+
+        return Replay.of(self.game)
+
+    def render(self) -> str | np.ndarray | None:
+        if self.render_mode is None:
+            gymnasium.logger.warn("render() does nothing without a render_mode")
+            return None
+        seat = {"current": self.game.player, "all": None}.get(self.render_seat, self.render_seat)  # type: ignore[arg-type]
+        return render(self.game, self.render_mode, seat)  # type: ignore[arg-type]
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+
+env = CrazyEights

@@ -1,0 +1,142 @@
+"""Many games stepped at once."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from crazy8_env import spaces
+from crazy8_env.aec import ON_ILLEGAL
+from crazy8_env.buffers import Recycler
+from crazy8_env.cards import NUM_ACTIONS, checked_action, illegal_action
+from crazy8_env.checks import one_of, whole_number
+from crazy8_env.engine import many
+from crazy8_env.engine.state import GAME, blank_games, new_dice, seed_from
+from crazy8_env.layout import Layout
+from crazy8_env.rules import Rules
+from crazy8_env.threads import run_parts, split, usable_cores
+
+MAX_GAMES = 2**20
+_GAMES_PER_THREAD = 1024  # fewer are stepped in less time than a thread takes to wake
+
+
+@dataclass
+class Step:
+    """What a batch shows after a step. None of it ever changes."""
+
+    observation: np.ndarray  # [games, features], of the player now to act
+    action_mask: np.ndarray  # [games, 59]
+    player: np.ndarray  # [games]
+    rewards: np.ndarray  # [games, players], of the step just made
+    terminated: np.ndarray  # [games]
+    truncated: np.ndarray  # [games]
+    _last_positions: list[bytes] = field(repr=False)
+
+    @cached_property
+    def finished(self) -> np.ndarray:
+        """The games that ended in this step. They have been dealt again."""
+        return np.flatnonzero(self.terminated | self.truncated)
+
+    @cached_property
+    def final_observation(self) -> np.ndarray:
+        """``[len(finished), players, features]``: what each seat saw as each of those games ended."""
+        games = np.frombuffer(bytearray().join(self._last_positions), GAME)
+        players, size = self.rewards.shape[1], self.observation.shape[1]
+        rows, seats = np.divmod(np.arange(len(games) * players), players)
+        return look(games, rows, seats, size)[0].reshape(len(games), players, size)
+
+
+class BatchEnv:
+    """``num_games`` games under one set of rules. ``threads`` defaults to all cores and never changes a result."""
+
+    def __init__(
+        self,
+        num_games: int,
+        rules: str | Rules = "bicycle",
+        *,
+        threads: int | None = None,
+        on_illegal: str = "raise",
+        **options: Any,
+    ) -> None:
+        self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self.rules = Rules.of(rules, **options)
+        self.layout = Layout(self.rules)
+        self.observation_space = spaces.observation_space(self.layout)
+        self.action_space = spaces.action_space()
+        self.state_space = spaces.state_space(self.layout)
+
+        threads = usable_cores() if threads is None else whole_number("threads", threads, 1, 1024)
+        self._parts = split(self.num_games, threads, _GAMES_PER_THREAD)
+        self._forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
+        self._games = blank_games(self.rules, self.num_games)
+        self._finished = np.empty(self.num_games, GAME)
+        self._legal = np.zeros(self.num_games, np.int64)
+        self._dice: np.ndarray | None = None
+        self._observations = Recycler((self.num_games, self.layout.size), np.float32)
+        self._masks = Recycler((self.num_games, NUM_ACTIONS), np.int8)
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Deal every game. Game 0 is the one that `crazy8_env.env` deals from the same seed."""
+        fresh = seed is not None or self._dice is None
+        if fresh:
+            self._dice = new_dice(seed, "actions")
+        observation, mask, player, rewards, terminated, truncated = outputs = self._outputs()
+        many.start(self._games, self._legal, seed_from(seed), fresh, observation, mask, player)
+        rewards[:] = terminated[:] = truncated[:] = 0
+        return Step(*outputs, [])
+
+    def step(self, actions: Any) -> Step:
+        """Make one action in each game. If any of them is refused, no game changes."""
+        self._require_reset()
+        actions = checked_actions(actions, self.num_games)
+        refused = many.first_refused(self._legal, actions, self._forfeits)
+        if refused >= 0:
+            who = f"player_{self._games['player'][refused]} in game {refused}"
+            raise illegal_action(who, checked_action(int(actions[refused])), self._legal[refused])
+        outputs = self._outputs()
+        counts = run_parts(many.advance, self._parts, self._games, self._legal, actions, self._finished, *outputs)
+        ends = [self._finished[at : at + n].tobytes() for (at, _), n in zip(self._parts, counts, strict=True) if n]
+        return Step(*outputs, ends)
+
+    def sample_actions(self) -> np.ndarray:
+        """A uniformly random legal action for each game."""
+        self._require_reset()
+        actions = np.empty(self.num_games, np.int64)
+        many.sample(self._legal, self._dice, actions)  # type: ignore[arg-type]
+        return actions
+
+    def state(self) -> np.ndarray:
+        """The full-information state of each game."""
+        self._require_reset()
+        states = np.empty((self.num_games, self.layout.state_size), np.float32)
+        many.reveal(self._games, states)
+        return states
+
+    def _outputs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        games = self.num_games
+        player, rewards = np.empty(games, np.int64), np.empty((games, self.rules.num_players), np.float32)
+        observation, mask = self._observations.take(), self._masks.take()
+        return observation, mask, player, rewards, np.empty(games, bool), np.empty(games, bool)
+
+    def _require_reset(self) -> None:
+        if self._dice is None:
+            raise RuntimeError("call reset() first")
+
+
+def checked_actions(actions: Any, size: int) -> np.ndarray:
+    """``size`` whole numbers as a contiguous int64 array."""
+    actions = np.asarray(actions)
+    if actions.shape != (size,) or actions.dtype.kind not in "iu":
+        raise ValueError(f"actions must be {size} whole numbers, not {actions.dtype} of shape {actions.shape}")
+    return np.ascontiguousarray(actions, np.int64)
+
+
+def look(games: np.ndarray, rows: np.ndarray, seats: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The observations and masks of ``seats`` in ``games[rows]``."""
+    observations, masks = np.empty((len(rows), size), np.float32), np.empty((len(rows), NUM_ACTIONS), np.int8)
+    many.look(games, rows, seats.astype(np.int64), observations, masks)
+    return observations, masks
+
+
+batch_env = BatchEnv

@@ -1,0 +1,98 @@
+"""How Python becomes machine code here: `compiled` for functions that compiled code calls, `kernel` for entry points.
+
+Numba's disk cache notices a change only in a function's own file. A kernel is stamped with every file of this
+project that its module imports, however indirectly, so that stale machine code never runs.
+"""
+
+import hashlib
+import logging
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Without Numba's runtime (_nrt) nothing can allocate, and no array pays for reference counts.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_IMPORT = re.compile(r"^(?:from|import) (crazy8_[\w.]+)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+
+
+def compiled(function: F) -> F:
+    """Compile a function that only compiled code calls."""
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+
+
+def inlined(function: F) -> F:
+    """As `compiled`, and always merged into its caller."""
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+
+
+def kernel(function: F, nogil: bool = True) -> F:
+    """Compile a function that Python calls, and keep its machine code on disk. Other threads run meanwhile."""
+    dispatcher = numba.njit(function, nogil=nogil, **_OPTIONS)
+    try:
+        dispatcher._cache = _ProjectCache(function)
+    except RuntimeError:  # no folder is writable, so each process compiles for itself
+        _announce()
+    return cast(F, dispatcher)
+
+
+def brief_kernel(function: F) -> F:
+    """A `kernel` that returns sooner than another thread could make use of the time."""
+    return kernel(function, nogil=False)
+
+
+def entry_point(function: F, *examples: Any) -> F:
+    """A kernel's machine code for arguments typed like ``examples``. Calls to it skip Numba's type checks."""
+    return cast(F, cast(Any, function).compile(tuple(numba.typeof(example) for example in examples)))
+
+
+def source_digest(module: str) -> str:
+    """A hash of a loaded module's source and that of all it imports from this project."""
+    found, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in found:
+            found.add(name)
+            waiting += _imports(name)
+    return hashlib.sha256("".join(_source(name) for name in sorted(found)).encode()).hexdigest()
+
+
+@cache
+def _source(module: str) -> str:
+    return Path(sys.modules[module].__file__ or "").read_text(encoding="utf-8")
+
+
+@cache
+def _imports(module: str) -> list[str]:
+    names = []
+    for package, members in _IMPORT.findall(_source(module)):
+        names += [package, *(f"{package}.{member}" for member in re.findall(r"\w+", members))]
+    return [name for name in names if name in sys.modules]
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("crazy8").warning("crazy8: compiling for this machine, which takes some seconds the first time")
+
+
+class _ProjectCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        name = self._impl.filename_base + ("-checked" if numba.config.BOUNDSCHECK else "")
+        self._cache_file = IndexDataCacheFile(self._cache_path, name, source_digest(function.__module__))
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first load all of its compiler's tables. Code without its runtime needs none of them to run.
+        with self._guard_against_spurious_io_errors():
+            if (overload := self._load_overload(sig, target_context)) is not None:
+                return overload
+        _announce()
+        target_context.refresh()
+        return None

@@ -1,0 +1,130 @@
+"""On a real cluster of two nodes. `make test-ray` runs this where there is no network but loopback."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from crazy8_agents.ppo import run_folder
+from helpers import TINY, crazy8
+
+ADDRESS = "127.0.0.1:6390"
+BIN = Path(sys.executable).parent
+on_cluster = pytest.mark.slow
+
+
+def test_without_the_extra_or_a_cluster_the_error_is_clear(monkeypatch):
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    assert "needs the ray extra" in crazy8("evaluate", "--ray", ADDRESS, code=1)
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: object())
+    assert "HOST:PORT" in crazy8("evaluate", "--ray", "local", code=1)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        assert "no Ray cluster answers" in crazy8("train", "--ray", f"127.0.0.1:{unused.getsockname()[1]}", code=1)
+    assert "need a cluster" in crazy8("train", "--workers", 2, code=1)
+
+
+@pytest.fixture(scope="module")
+def nodes():
+    """The two `ray start` processes, each with one CPU."""
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "Ray listens on every interface; use make test-ray"
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as folder:
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # makes Ray take 127.0.0.1 for its own address
+        patch.setenv("GLOO_SOCKET_IFNAME", "lo")
+        start = [
+            BIN / "ray",
+            "start",
+            "--block",
+            "--num-cpus=1",
+            "--object-store-memory=200000000",
+            "--disable-usage-stats",
+        ]
+        start += ["--node-ip-address=127.0.0.1"]
+        started = []
+        try:
+            head = ["--head", "--port=6390", "--include-dashboard=false", f"--temp-dir={folder}"]
+            for role in (head, [f"--address={ADDRESS}"]):
+                started.append(
+                    subprocess.Popen([*start, *role], stdout=subprocess.PIPE, text=True, start_new_session=True)
+                )
+                assert any("--block" in line for line in started[-1].stdout)
+            yield started
+        finally:
+            for node in started[::-1]:
+                node.terminate()
+                node.wait(60)
+
+
+def command(*arguments):
+    return subprocess.Popen([BIN / "crazy8", *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+
+
+def finish(process):
+    printed, _ = process.communicate(timeout=600)
+    assert process.returncode == 0, printed
+    return printed
+
+
+def kill_a_worker(nodes, title, ready):
+    """Once ``ready``, kill one of our own cluster's workers that is running a task with this title."""
+    import psutil  # comes with Ray
+
+    deadline = time.time() + 300
+    while time.time() < deadline:
+        for worker in psutil.Process(nodes[1].pid).children(recursive=True):
+            if ready() and worker.is_running() and " ".join(worker.cmdline()).startswith(title):
+                return os.kill(worker.pid, signal.SIGKILL)
+        time.sleep(0.05)
+    pytest.fail(f"no worker ran {title}")
+
+
+def weights(folder):
+    return (run_folder.newest(Path(folder)) / "model.safetensors").read_bytes()
+
+
+@on_cluster
+def test_evaluate_gives_the_local_results_though_a_worker_dies(nodes):
+    Path("bot.py").write_text(
+        "import random\nclass Bot:\n def __init__(self, rules): pass\n"
+        " def act(self, seen): return random.choice(seen['action_mask'].nonzero()[0])"
+    )
+    arguments = ["evaluate", "ppo", "rulebook", "search@budget=200", "bot.py:Bot", "--deals", 1100]
+    spread = command(*arguments, "--out", "spread", "--ray", ADDRESS)
+    kill_a_worker(nodes, "ray::_run", lambda: any(Path("spread").glob("results/*.json")))
+    finish(spread)
+    finish(command(*arguments, "--out", "local"))
+    boards = [json.loads(Path(name, "leaderboard.json").read_text())["agents"] for name in ("spread", "local")]
+    first, second = ([agent | {"seconds_per_move": 0} for agent in board] for board in boards)
+    assert first == second
+
+
+@on_cluster
+def test_a_grid_gives_the_local_weights_though_a_worker_dies(nodes):
+    settings = ["--steps", "1e5", "threads=1", *TINY]
+    grid = command("train", "--ray", ADDRESS, "--grid", "seed=0,1", "--out", "grid", *settings)
+    kill_a_worker(
+        nodes, "ray::_train", lambda: all(run_folder.steps_saved(Path(f"grid/seed={seed}")) for seed in (0, 1))
+    )
+    assert "standard deviation" in finish(grid)
+    for seed in (0, 1):
+        finish(command("train", "--seed", seed, "--out", seed, *settings))
+        assert weights(f"grid/seed={seed}") == weights(str(seed))
+
+
+@on_cluster
+def test_a_shared_run_ends_the_same_though_a_worker_dies(nodes):
+    arguments = ["train", "--ray", ADDRESS, "--workers", 2, "--steps", "2e5", *TINY]
+    finish(command(*arguments, "--out", "whole"))
+    broken = command(*arguments, "--out", "broken")
+    kill_a_worker(nodes, "ray::RayTrainWorker", lambda: run_folder.steps_saved(Path("broken")))
+    assert "long_suit" in finish(broken)
+    assert weights("broken") == weights("whole")
+    assert "made by 2 workers" in crazy8("train", "--resume", "--out", "whole", code=1)
