@@ -66,7 +66,7 @@ def games_saved(one, field, rules, deals=20_000):
 
 
 if __name__ == "__main__":
-    rows = [(f"{deals:,}", *(f"{share:.1%}" for share in coverage(2000, deals, 300))) for deals in (30, 2000)]
+    rows = [(f"{deals:,}", *(f"{share:.1%}" for share in coverage(1000, deals, 200))) for deals in (30, 2000)]
     table("Coverage of 95% intervals", ["deals", "win rates", "ratings"], rows)
     rows = []
     for edge in (0, 0.01, 0.03, 0.1):

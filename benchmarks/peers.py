@@ -31,8 +31,12 @@ def openspiel_cpp(players=2, games=500):
     return job
 
 
-def openspiel_python(players=2, games=10):
-    """The Python API with an observation and the legal actions at each decision."""
+def openspiel_python(players=2, games=10, arrays=True, weighted=True):
+    """The Python API with an observation and the legal actions at each decision.
+
+    Without ``arrays`` the observation stays a list, which no learner can use as it is. Without ``weighted`` cards are
+    drawn from the legal actions and not by ``chance_outcomes()``, which is right for one deck only.
+    """
     game = _game(players)
 
     def job():
@@ -41,9 +45,14 @@ def openspiel_python(players=2, games=10):
             state = game.new_initial_state()
             while not state.is_terminal():
                 if not state.is_chance_node():
-                    state.observation_tensor()
+                    observation = state.observation_tensor()
+                    if arrays:
+                        np.array(observation, np.float32)
                     decisions += 1
-                legal = state.legal_actions()  # for a deal too, where that is faster than chance_outcomes()
+                elif weighted:
+                    state.apply_action(random.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+                    continue
+                legal = state.legal_actions()
                 state.apply_action(legal[int(random.random() * len(legal))])
         return decisions
 
@@ -73,7 +82,7 @@ def aec_loop(env, games=10):
 def shimmy(players=2):
     from shimmy import OpenSpielCompatibilityV0
 
-    return aec_loop(OpenSpielCompatibilityV0(_game(players)), games=2)
+    return aec_loop(OpenSpielCompatibilityV0(game_name="crazy_eights", config={"players": players}), games=2)
 
 
 def mid_game_state():

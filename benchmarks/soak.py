@@ -79,9 +79,7 @@ def main():
             error.add_note(f"seed {number}, {rules!r}")
             raise
     seconds = time.time() - started
-    print(
-        f"{sets * games * steps:,} sound steps: {sets} option sets, {episodes:,} episodes, {seconds:.0f} s"
-    )
+    print(f"{sets * games * steps:,} sound steps: {sets} option sets, {episodes:,} episodes, {seconds:.0f} s")
 
 
 if __name__ == "__main__":

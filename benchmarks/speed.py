@@ -38,7 +38,12 @@ def batch_job(games, threads=1, **options):
 
 
 def aec():
-    jobs = {"Shimmy": peers.shimmy(), "crazy8": peers.aec_loop(crazy8_env.env())}
+    jobs = {
+        "OpenSpiel, observations left as lists": peers.openspiel_python(arrays=False),
+        "the same, dealing without chance_outcomes": peers.openspiel_python(arrays=False, weighted=False),
+        "Shimmy": peers.shimmy(),
+        "crazy8": peers.aec_loop(crazy8_env.env()),
+    }
     jobs["crazy8, OpenSpiel's rules"] = peers.aec_loop(crazy8_env.env(hand_size=7, draw_limit=5))
     against("AEC loop, 2 players", "OpenSpiel, Python API", peers.openspiel_python(), jobs)
     for players in (5, 15):

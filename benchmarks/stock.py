@@ -39,7 +39,7 @@ class SameNetwork(MaskableActorCriticPolicy):
     def read(self, observations):
         games, rows, dice = (part[: len(observations)] for part in self.desk)
         _recall_all(games, dice, observations.numpy(), self.reader._dice)
-        return self.reader.features(games, rows, False)
+        return self.reader.features(games, rows)
 
     def judge(self, observations, masks):
         features, legal = self.read(observations)
@@ -61,7 +61,8 @@ class SameNetwork(MaskableActorCriticPolicy):
         return values, distribution.log_prob(actions), distribution.entropy()
 
     def predict_values(self, obs):
-        return self.network.values(self.read(obs)[0])
+        features, legal = self.read(obs)
+        return self.network(features, torch.from_numpy(slots_of(legal)))[1]
 
 
 def stock_ppo(policy, **settings):

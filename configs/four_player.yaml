@@ -2,4 +2,4 @@
 env:
   rules: bicycle
   num_players: 4
-steps: 10_000_000
+steps: 4_000_000

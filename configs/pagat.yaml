@@ -1,4 +1,4 @@
 # Draw one card a turn, and reshuffle.
 env:
   rules: pagat
-steps: 3_000_000
+steps: 2_000_000

@@ -1,4 +1,4 @@
 # Seven cards for two, and two decks for more.
 env:
   rules: traditional
-steps: 3_000_000
+steps: 2_000_000

@@ -3,4 +3,4 @@ env:
   rules: bicycle
   num_players: 2
 opponents: {self: 1, past: 1}
-steps: 10_000_000
+steps: 8_000_000

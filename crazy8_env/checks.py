@@ -21,6 +21,8 @@ def one_of(kind: str, name: object, known: Collection[str]) -> str:
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """``value`` as a plain int, if it is a whole number from ``low`` to ``high``."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+    if type(value) is not int and isinstance(value, Integral) and not isinstance(value, bool):
+        value = int(value)
+    if type(value) is not int or not low <= value <= high:
         raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.60}")
-    return int(value)
+    return value

@@ -170,8 +170,6 @@ class Game:
 
     def step(self, action: Any, forfeit_if_illegal: bool = False) -> None:
         """Act for `player`. An illegal action raises a ValueError and changes nothing, unless it is to forfeit."""
-        if type(action) is np.int64:
-            action = int(action)
         if type(action) is not int or not 0 <= action < NUM_ACTIONS:
             action = checked_action(action)
         outcome = self._move(self._box, action)
@@ -200,9 +198,9 @@ class Game:
 
     def observe(self, seat: int) -> dict[str, np.ndarray]:
         """What the seat knows and may do, in new arrays."""
-        if type(seat) is not int or not 0 <= seat < self.rules.num_players:
+        if seat is not self.player:
             seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
-        observation, mask = np.empty(self.layout.size, _FLOAT), np.empty(NUM_ACTIONS, _BYTE)
+        observation, mask = _empty(self.layout.size, _FLOAT), _empty(NUM_ACTIONS, _BYTE)
         self._look(self._box, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
 
@@ -241,7 +239,7 @@ class Game:
         return single.following_seed(self._box)
 
 
-_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)
+_empty, _FLOAT, _BYTE = np.empty, np.dtype(np.float32), np.dtype(np.int8)  # looked up once, not at every step
 _PLAIN_FIELDS = ("suit", "dealer", "player", "direction", "penalty", "draws", "top_wild", "hands_played")
 
 

@@ -1,9 +1,10 @@
 """Helper threads for kernels that release the GIL. They sleep when idle, so they take no core from PyTorch."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from queue import SimpleQueue
 from typing import Any
 
 
@@ -12,9 +13,27 @@ def usable_cores() -> int:
 
 
 @cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool for each process id: a forked child inherits its parent's pool but none of the threads."""
-    return ThreadPoolExecutor(usable_cores(), "crazy8")
+def _helpers(process: int) -> SimpleQueue:
+    """The queue that this process's helpers serve: a forked child inherits none of its parent's threads.
+
+    A ThreadPoolExecutor's futures would cost as much as stepping several hundred games.
+    """
+    orders: SimpleQueue = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            _run(*orders.get())
+
+    for _ in range(max(usable_cores() - 1, 1)):
+        threading.Thread(target=serve, name="crazy8", daemon=True).start()
+    return orders
+
+
+def _run(kernel: Callable[..., Any], part: tuple[int, int], arguments: tuple, answers: SimpleQueue) -> None:
+    try:
+        answers.put((part, kernel(*part, *arguments)))
+    except BaseException as error:
+        answers.put((part, error))
 
 
 def split(size: int, threads: int, least: int) -> list[tuple[int, int]]:
@@ -27,9 +46,12 @@ def run_parts(kernel: Callable[..., Any], parts: Sequence[tuple[int, int]], *arg
     """``kernel(first, last, *arguments)`` for each range, side by side."""
     if len(parts) == 1:
         return [kernel(*parts[0], *arguments)]
-    others = [_pool(os.getpid()).submit(kernel, *part, *arguments) for part in parts[1:]]
-    try:
-        mine = kernel(*parts[0], *arguments)
-    finally:
-        theirs = [other.result() for other in others]
-    return [mine, *theirs]
+    answers: SimpleQueue = SimpleQueue()
+    for part in parts[1:]:
+        _helpers(os.getpid()).put((kernel, part, arguments, answers))
+    _run(kernel, parts[0], arguments, answers)
+    results = dict(answers.get() for _ in parts)
+    for result in results.values():
+        if isinstance(result, BaseException):
+            raise result
+    return [results[part] for part in parts]

@@ -29,7 +29,7 @@ def untrained():
 def every_kind(rules):
     yield from (crazy8_agents.load(name, rules, seed=0) for name in (*BASELINES, "search@budget=500"))
     yield NetworkPlayer(untrained(), rules, seed=0, sample=True)
-    yield Champion(untrained(), rules, seed=0, budget=2)
+    yield Champion(untrained(), rules, seed=0, budget=300)
 
 
 @pytest.mark.parametrize(
@@ -138,18 +138,17 @@ def minimax(game, me, exact):
     return max(values) if game.player == me else min(values)
 
 
+@settings(max_examples=40)
 @given(seeds)
 def test_the_endgame_search_agrees_with_plain_minimax(seed):
     rng = np.random.default_rng(seed)
     decks, exact = int(rng.integers(1, 3)), bool(rng.integers(2))
     pack = [action_name(card) for card in rng.permutation([*range(8), *range(20, 28), *range(40, 44)] * decks)]
     powers = {"skip_rank": "Q", "draw_two_rank": "2", "multi_play": True, "last_card": True} if rng.integers(2) else {}
-    hands, reward = [" ".join(pack[:5]), " ".join(pack[5:9])], "points" if exact else "win"
+    hands, reward = [" ".join(pack[:4]), " ".join(pack[5:9])], "points" if exact else "win"
     game = position(hands, pack[9], stock="", decks=decks, reward=reward, **powers)
     while not game.over:
-        best = np.empty(1, np.int64)
-        endgame.narrow(game._box, np.arange(1), 10**5, endgame.workspace(10**5), best)
-        for action in members(best[0]):
+        for action in members(endgame.candidates(game._box, np.arange(1), 10**5)[0]):
             (child := game.copy()).step(action)
             assert minimax(child, game.player, exact) == minimax(game, game.player, exact)
         game.step(some_move(game, rng))

@@ -12,7 +12,7 @@ import crazy8_agents
 import crazy8_env
 from crazy8_env import Game, Replay, action_id, action_name
 from crazy8_env.render import render
-from helpers import any_rules, crazy8, legal, mid_game, play, position, seeds, with_other_hidden_cards
+from helpers import any_rules, crazy8, hand, legal, mid_game, play, position, seeds, with_other_hidden_cards
 
 
 @settings(max_examples=25)
@@ -126,4 +126,7 @@ def test_a_bad_replay_names_the_cause(saved, change, words):
 def test_the_shuffles_of_version_0_stay_as_they_are():
     """Replays store a seed. If this changes, so must ENV_VERSION, with a way to read the old ones."""
     game = Game("pagat", seed=0)
-    assert [" ".join(map(action_name, cards)) for cards in game.table().hands] == []
+    assert [hand(game, seat) for seat in range(2)] == ["2D 3C 5D 6H 7S 9H QH", "2C 2S 4D 8D JC JD AS"]
+    for _ in range(40):
+        game.step(52 if game.table().stock else game.legal_actions()[0])
+    assert play(game, "draw").table().stock == [3, 47]

@@ -16,7 +16,7 @@ def test_ratings_are_the_choice_models_maximum_likelihood():
         for winner in np.flatnonzero(table)
         for _ in range(2 * counts[winner] + 1)  # doubled, so that the prior's half win is whole
     ]
-    expected = choix.opt_top1(3, choices, alpha=1e-9)
+    expected = choix.ilsr_top1(3, choices)
     assert fit_ratings(seats, wins) == pytest.approx(expected - expected.mean(), abs=1e-3)
 
 
@@ -41,4 +41,4 @@ def test_the_sequential_test_keeps_its_error_rates(edge, errors):
 
 def test_the_sequential_test_stops_early_on_a_clear_edge():
     shares, deals = verdicts(0.2, trials=20, margin=0.01)
-    assert shares["better"] == 1 and deals < 50
+    assert list(shares) == ["better"] and deals < 50

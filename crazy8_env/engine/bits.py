@@ -30,29 +30,34 @@ def lowest(_typing: Any, bits: Any) -> Any:
 def spread(_typing: Any, out: Any, at: Any, width: Any, bits: Any, more: Any) -> Any:
     """``out[at + i] = (i in bits) + (i in more)`` for each ``i`` below the constant ``width``.
 
-    This is most of an observation. It is spelt out as vector code because LLVM makes slow work of the plain loop.
+    This is most of an observation. Copying from a table of bit patterns beats what LLVM makes of a plain loop.
     """
     if not isinstance(width, types.IntegerLiteral):
         return None
     size = width.literal_value
-    lanes = min(1 << size.bit_length() - 1, 256 // out.dtype.bitwidth)
+    lanes = min(1 << size.bit_length() - 1, 8)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         array = context.make_array(out)(context, builder, args[0])
         vector = ir.VectorType(context.get_value_type(out.dtype), lanes)
-        widen, add = (builder.uitofp, builder.fadd) if out.dtype == types.float32 else (builder.zext, builder.add)
+        rows = [vector([pattern >> lane & 1 for lane in range(lanes)]) for pattern in range(1 << lanes)]
+        name = f".patterns.{out.dtype}.{lanes}"
+        patterns = context.insert_unique_const(builder.module, name, ir.Constant.literal_array(rows))
+        add = builder.fadd if out.dtype == types.float32 else builder.add
 
         def address(offset: int) -> Any:
             index = builder.add(args[1], args[1].type(offset))
             return cgutils.get_item_pointer(context, builder, out, array, [index], False, context.enable_boundscheck)
 
         def flags(members: Any, start: int) -> Any:
-            part = builder.trunc(builder.lshr(members, members.type(start)), ir.IntType(lanes))
-            return widen(builder.bitcast(part, ir.VectorType(ir.IntType(1), lanes)), vector)
+            pattern = builder.and_(builder.lshr(members, members.type(start)), members.type(len(rows) - 1))
+            return builder.load(builder.gep(patterns, [members.type(0), pattern]))
 
         address(size - 1)
         for start in [*range(0, size - lanes, lanes), size - lanes]:
-            total = add(flags(args[3], start), flags(args[4], start))
+            total = flags(args[3], start)
+            if not isinstance(more, types.IntegerLiteral) or more.literal_value:
+                total = add(total, flags(args[4], start))
             builder.store(total, builder.bitcast(address(start), vector.as_pointer()), align=1)
 
     return types.none(out, types.int64, width, types.int64, types.int64), generate
@@ -65,10 +70,14 @@ def has(bits: int, member: int) -> bool:
 
 @inlined
 def nth(bits: int, index: int) -> int:
-    """The member that has ``index`` members below it."""
-    for _ in range(index):
-        bits &= bits - 1
-    return lowest(bits)
+    """The member that has ``index`` members below it. It halves the range, which leaves no branch to mispredict."""
+    member = 0
+    for halving in range(6):
+        half = 32 >> halving
+        below = count(bits >> member & (1 << half) - 1)
+        beyond = index >= below
+        member, index = member + half * beyond, index - below * beyond
+    return member
 
 
 @inlined

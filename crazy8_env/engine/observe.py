@@ -1,5 +1,7 @@
 """Writing down what one player knows, and reading it back. `crazy8_env.layout` says where each fact goes."""
 
+from typing import Any
+
 import numpy as np
 
 from crazy8_env.cards import NUM_ACTIONS, NUM_CARDS
@@ -27,8 +29,8 @@ def write_mask(legal: int, out: np.ndarray) -> None:
 def observe(game: State, observer: int, out: np.ndarray) -> None:
     """Fill every entry of ``out``."""
     hand, players = game.seats[observer].hand, game.rules.num_players
-    spread(out, AT.hand, NUM_CARDS, hand.once, hand.twice)
-    spread(out, AT.discards, NUM_CARDS, game.discarded.once, game.discarded.twice)
+    _write_cards(out, AT.hand, hand)
+    _write_cards(out, AT.discards, game.discarded)
     spread(out, AT.top_rank, 13, 1 << rank_of(game.top), 0)
     spread(out, AT.top_suit, 4, 1 << suit_of(game.top), 0)
     spread(out, AT.suit, 4, 1 << game.suit, 0)
@@ -58,6 +60,14 @@ def observe(game: State, observer: int, out: np.ndarray) -> None:
 
 
 @inlined
+def _write_cards(out: np.ndarray, at: int, cards: Any) -> None:
+    if cards.twice:
+        spread(out, at, NUM_CARDS, cards.once, cards.twice)
+    else:
+        spread(out, at, NUM_CARDS, cards.once, 0)
+
+
+@inlined
 def _scaled(value: int, unit: int) -> np.float32:
     return np.float32(value) / np.float32(unit)
 
@@ -68,7 +78,7 @@ def write_state(game: State, out: np.ndarray) -> None:
     observe(game, 0, out)
     at = TABLE_WIDTH + SEAT_WIDTH * game.rules.num_players
     for index in range(game.rules.num_players):
-        spread(out, at, NUM_CARDS, game.seats[index].hand.once, game.seats[index].hand.twice)
+        _write_cards(out, at, game.seats[index].hand)
         at += NUM_CARDS
     for depth in range(NUM_CARDS * game.rules.decks):
         card = game.stock[game.stock_size - 1 - depth] if depth < game.stock_size else -1

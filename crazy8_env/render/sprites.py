@@ -64,7 +64,8 @@ def card_face(card: int | None, width: int, dimmed: bool = False) -> Image.Image
     draw.rounded_rectangle((0, 0, w - 1, h - 1), w * 0.1, "#c9cdc4" if dimmed else "#fffdf6", "#5c6660", _SCALE)
     if card is None:
         draw.rounded_rectangle((w * 0.09, w * 0.09, w * 0.91, h - w * 0.09), w * 0.05, "#27478f")
-        draw.text((w / 2, h / 2), "8", "#8fa9e3", font(round(w * 0.6)), "mm")
+        for radius in (0.3, 0.2, 0.1):
+            draw.regular_polygon((w / 2, h / 2, w * radius), 4, 45, outline="#8fa9e3", width=max(w // 50, 1))
     else:
         rank, suit = RANKS[card // 4].replace("T", "10"), card % 4
         size = round(w * (0.42 if len(rank) == 1 else 0.36))

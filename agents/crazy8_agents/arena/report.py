@@ -57,7 +57,7 @@ HABITS = (
     Column("blocked", "blocked", lambda agent: f"{agent['blocked']:.1%}"),
     Column("truncated", "truncated", lambda agent: f"{agent['truncated']:.1%}"),
     Column("draws by choice", "draws_by_choice", lambda agent: f"{agent['draws_by_choice']:.1%}"),
-    Column("eights left", "eights_left", lambda agent: f"{agent['eights_left']:.2f}"),
+    Column("eights left", "eights_left", lambda agent: f"{agent['eights_left']:.3f}"),
 )
 
 

@@ -33,14 +33,14 @@ class NetworkPlayer(Player):
 
     def policy(self, games: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log-probabilities of each game's legal actions, lowest id first, and the sets of those actions."""
-        features, legal = self.features(games, rows, False)
+        features, legal = self.features(games, rows)
         with torch.inference_mode():
             slots = torch.from_numpy(slots_of(legal)).to(features.device)
             return self.network.policy(features, slots).cpu().numpy(), legal
 
-    def features(self, games: np.ndarray, rows: np.ndarray, critic: bool) -> tuple[torch.Tensor, np.ndarray]:
+    def features(self, games: np.ndarray, rows: np.ndarray) -> tuple[torch.Tensor, np.ndarray]:
         features, legal = np.empty((len(rows), ROW_WIDTH), np.int8), np.empty(len(rows), np.int64)
-        describe(0, len(rows), games, rows, critic, features, legal)
+        describe(0, len(rows), games, rows, False, features, legal)
         return torch.from_numpy(features).to(self.network.entry.weight.device), legal
 
 

@@ -39,9 +39,6 @@ class Network(nn.Module):
     def policy(self, rows: Tensor, slots: Tensor) -> Tensor:
         return self._score(self._read_table(rows), rows, slots)
 
-    def values(self, rows: Tensor) -> Tensor:
-        return self._judge(self._read_table(rows), rows)
-
     def _read_table(self, rows: Tensor) -> Tensor:
         table = self.entry(_real(rows[:, :TABLE_WIDTH])).relu_()
         for layer in self.trunk:

@@ -28,7 +28,8 @@ Report = Callable[[int, float], None]
 """Is told the steps done so far and the latest win rate."""
 
 _CURVE_POINTS = 25
-_CURVE_GAMES = 1000
+_CURVE_MOVES = 80_000  # for one point, at most
+_FEW_DEALS = 8
 
 
 def train(trainer: Trainer, folder: Path, command: str = "", report: Report = lambda steps, win_rate: None) -> None:
@@ -137,9 +138,13 @@ class _Watcher(BaseCallback):
     def _measure(self) -> None:
         learner = NetworkPlayer(self.trainer.network, self.rules, sample=True)
         match = one_against_field(self.rules, learner, self.rival, seed_from(self.config.seed, "curve"))
-        hands = self.rules.num_hands or 1 + (self.rules.target_score or 0) // 50
-        totals = match.play(range(max(_CURVE_GAMES // self.rules.num_players // hands, 10)))[1][0]
-        win_rate = float(totals["wins"] / totals["seats"])
+        # Games run from tens of moves to thousands, so a few deals show how many the run can afford.
+        finished = self.trainer.num_timesteps >= self.config.steps
+        affordable = _CURVE_MOVES if finished else min(self.config.steps // _CURVE_POINTS // 5, _CURVE_MOVES)
+        wins, totals = match.play(range(_FEW_DEALS))
+        if (deals := int(_FEW_DEALS * affordable / totals["moves"].sum())) > 2 * _FEW_DEALS:
+            wins, _ = match.play(range(_FEW_DEALS, deals))
+        win_rate = float(wins[:, 0].mean() / self.rules.num_players)
         self.curve.append((self.trainer.num_timesteps, win_rate))
         self.logger.record("eval/win_rate", win_rate)
 

@@ -24,6 +24,4 @@ class SearchPlayer(Player):
         return f"{self.budget} {super().fingerprint}"
 
     def choose(self, games: np.ndarray, rows: np.ndarray, dice: np.ndarray) -> np.ndarray:
-        candidates = np.empty(len(rows), np.int64)
-        endgame.narrow(games, rows, self.budget, endgame.workspace(self.budget), candidates)
-        return playouts.best_actions(games, rows, dice, candidates, self.budget)
+        return playouts.best_actions(games, rows, dice, endgame.candidates(games, rows, self.budget), self.budget)

@@ -21,28 +21,30 @@ _FRAME = record(key="u8", untried="i8")
 _SEARCH = record(salt="u8", budget="i8")
 
 
-def workspace(budget: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The positions along the line being searched, their frames, a table of settled positions, and the counters."""
+def candidates(games: np.ndarray, rows: np.ndarray, budget: int) -> np.ndarray:
+    """For each game, the set of actions still worth a thought after searching up to ``budget`` positions.
+
+    That is one action if it is proved best, and otherwise every action that is not proved to be worse than another.
+    """
+    # The positions along the line being searched, their frames, a table of settled positions, and the counters.
     memory = np.zeros(1 << min(max(budget.bit_length() - 2, 8), 22), np.uint64)
-    return np.empty(_DEEPEST, GAME), np.empty(_DEEPEST, _FRAME), memory, np.zeros(1, _SEARCH)
+    space = np.empty(_DEEPEST, GAME), np.empty(_DEEPEST, _FRAME), memory, np.zeros(1, _SEARCH)
+    _narrow(games, rows, budget, space, found := np.empty(len(rows), np.int64))
+    return found
 
 
 @inlined
-def is_open(game: State) -> bool:
+def _is_open(game: State) -> bool:
     return game.rules.num_players == 2 and game.stock_size == 0 and not game.rules.reshuffle
 
 
 @kernel
-def narrow(games: np.ndarray, rows: np.ndarray, budget: int, space: Any, candidates: np.ndarray) -> None:
-    """For each game, the actions still worth a thought after searching up to ``budget`` positions.
-
-    That is one action if it is proved best, and otherwise every action that is not proved to be worse than another.
-    """
+def _narrow(games: np.ndarray, rows: np.ndarray, budget: int, space: Any, candidates: np.ndarray) -> None:
     line, _, _, counters = space
     search = counters[0]
     for index, row in enumerate(rows):
         candidates[index] = legal_actions(games[row])
-        if is_open(games[row]) and candidates[index] & candidates[index] - 1:
+        if _is_open(games[row]) and candidates[index] & candidates[index] - 1:
             line[0] = games[row]
             line[0].rng = 0  # there is only one way to deal the unseen cards
             imagine(line[0], line[0].player, line[0])

@@ -17,7 +17,9 @@ from crazy8_env.engine.step import step
 _LONGEST = 150  # moves in one playout; only Countdown often needs more
 
 
-def best_actions(games: np.ndarray, rows: np.ndarray, dice: np.ndarray, candidates: np.ndarray, budget: int) -> np.ndarray:
+def best_actions(
+    games: np.ndarray, rows: np.ndarray, dice: np.ndarray, candidates: np.ndarray, budget: int
+) -> np.ndarray:
     """The best of each game's candidates, after about ``budget`` moves of playouts in each."""
     actions = np.empty(len(rows), np.int64)
     _best_actions(games, rows, dice, candidates, budget, np.empty(2, GAME), np.empty(NUM_ACTIONS), actions)
