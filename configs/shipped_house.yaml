@@ -1,4 +1,4 @@
-# The shipped network for house.
+# The shipped network for house. Its model.json has the larger sizes with which it was run.
 env: {rules: house, num_players: 2}
 also: [{num_players: 3}, {num_players: 4}, {num_players: 5}]
 rollout: 64

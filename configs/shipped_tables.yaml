@@ -1,4 +1,4 @@
-# The shipped network for three to five players with no reshuffle.
+# The shipped network for three to five players with no reshuffle. Its model.json has the sizes with which it was run.
 env: {rules: bicycle, num_players: 4}
 also:
   - {}

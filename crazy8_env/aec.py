@@ -1,6 +1,8 @@
 """The PettingZoo environment. It makes its own checks, because each wrapper would cost more than a step does."""
 
+import sys
 from collections.abc import Iterator
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -29,6 +31,9 @@ class _NotDealt:
         if name.startswith("_"):
             raise AttributeError(name)
         raise RuntimeError("call reset() first")
+
+
+_NOT_DEALT: Any = _NotDealt()
 
 
 class CrazyEights(AECEnv):
@@ -68,7 +73,9 @@ class CrazyEights(AECEnv):
         self.action_spaces = {agent: spaces.action_space() for agent in self.possible_agents}
         self.state_space = spaces.state_space(self.layout)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.game: Game = _NotDealt()  # type: ignore[assignment]
+        self.game: Game = _NOT_DEALT
+        self.agents = self.possible_agents.copy()
+        self.agent_selection = self.agents[0]
 
     def observation_space(self, agent: str) -> gymnasium.Space:
         return self.observation_spaces[agent]
@@ -123,15 +130,15 @@ class CrazyEights(AECEnv):
         return self.game.observe(self._seats[agent])
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        observe_seat, agent = self.game.observe, self.agent_selection
-        observation = observe_seat(self._seats[agent]) if observe else None
-        reward = self._cumulative_rewards[agent]
-        return observation, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
+        game, agent = self.game, self.agent_selection
+        if game.events & ENDED or not observe:
+            return super().last(observe)
+        return game.observe(game.player), self._cumulative_rewards[agent], False, False, self.infos[agent]
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
-        self.game.player  # noqa: B018 - fails with the reason before the first reset
-        while self.agents and max_iter > 0:
-            max_iter -= 1
+        for _ in repeat(None, min(max_iter, sys.maxsize)):
+            if not self.agents:
+                return
             yield self.agent_selection
 
     def state(self) -> np.ndarray:

@@ -24,5 +24,6 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     if type(value) is not int and isinstance(value, Integral) and not isinstance(value, bool):
         value = int(value)
     if type(value) is not int or not low <= value <= high:
-        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.60}")
+        given = f"{'the text ' * isinstance(value, str)}{value!r:.60}"
+        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {given}")
     return value

@@ -56,7 +56,7 @@ def read_versioned(path: Path, model: type[Model], limit: int) -> Model:
     """A JSON file whose ``format``, ``version`` and ``env_version`` must be the model's defaults."""
     content = read_limited(path, limit)
     try:
-        data = json.loads(content, object_pairs_hook=_without_repeats)
+        data = json.loads(content, object_pairs_hook=_without_repeats, parse_float=_number)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not valid JSON: {error}") from None
     wanted = {name: model.model_fields[name].default for name in ("format", "version", "env_version")}
@@ -66,6 +66,11 @@ def read_versioned(path: Path, model: type[Model], limit: int) -> Model:
         if data.get(name) != value:
             raise ValueError(f"{path} has {name} {data.get(name)!r:.40}, and this release reads {value}")
     return validated(model, data, path)
+
+
+def _number(text: str) -> int | float:
+    """JSON has one kind of number, so some tools write 3 as 3.0."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """DQN from Tianshou, which reads masks from the observation's "mask"."""
 
+import numpy as np
 import torch
 from common import WithMask, report
 from tianshou.algorithm import DQN
@@ -10,11 +11,13 @@ from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OffPolicyTrainerParams
 from tianshou.utils.net.common import Net
 
+np.random.seed(0)
 torch.manual_seed(0)
+env = WithMask("obs", "mask")
 envs = DummyVectorEnv([lambda: WithMask("obs", "mask")] * 16)
 envs.seed(0)
-network = Net(state_shape=envs.observation_space[0]["obs"].shape, action_shape=59, hidden_sizes=[64, 64])
-policy = DiscreteQLearningPolicy(model=network, action_space=envs.action_space[0], eps_training=0.2)
+network = Net(state_shape=env.observation_space["obs"].shape, action_shape=59, hidden_sizes=[64, 64])
+policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.2)
 algorithm = DQN(policy=policy, optim=AdamOptimizerFactory(lr=1e-3), n_step_return_horizon=5, target_update_freq=100)
 algorithm.run_training(
     OffPolicyTrainerParams(

@@ -148,7 +148,7 @@ def test_only_the_player_to_act_has_a_mask_and_kept_arrays_stay():
 
 def test_use_out_of_order_says_so():
     env = crazy8_env.env()
-    for call in (env.last, env.state, lambda: env.step(0), lambda: next(env.agent_iter())):
+    for call in (env.last, env.state, lambda: env.step(0)):
         with pytest.raises(RuntimeError, match="reset"):
             call()
     env.reset(seed=0)

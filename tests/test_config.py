@@ -22,6 +22,7 @@ def read(content, **overrides):
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("house", "House"),
+        CLEAN.replace(" ", "\N{NO-BREAK SPACE}"),
         CLEAN.replace("0.0003", "3e-4"),
         CLEAN.replace("10000000", "10_000_000"),
         CLEAN.replace("10000000", "1e7"),

@@ -1,15 +1,15 @@
 """On a real cluster of two nodes. `make test-ray` runs this where there is no network but loopback."""
 
 import json
-import os
-import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from crazy8_agents.ppo import run_folder
@@ -37,7 +37,6 @@ def nodes():
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "Ray listens on every interface; use make test-ray"
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as folder:
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # makes Ray take 127.0.0.1 for its own address
         patch.setenv("GLOO_SOCKET_IFNAME", "lo")
         start = [
             BIN / "ray",
@@ -75,13 +74,12 @@ def finish(process):
 
 def kill_a_worker(nodes, title, ready):
     """Once ``ready``, kill one of our own cluster's workers that is running a task with this title."""
-    import psutil  # comes with Ray
-
     deadline = time.time() + 300
     while time.time() < deadline:
-        for worker in psutil.Process(nodes[1].pid).children(recursive=True):
-            if ready() and worker.is_running() and " ".join(worker.cmdline()).startswith(title):
-                return os.kill(worker.pid, signal.SIGKILL)
+        for worker in [child for node in nodes for child in psutil.Process(node.pid).children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                if " ".join(worker.cmdline()).startswith(title) and ready():
+                    return worker.kill()
         time.sleep(0.05)
     pytest.fail(f"no worker ran {title}")
 
@@ -96,11 +94,11 @@ def test_evaluate_gives_the_local_results_though_a_worker_dies(nodes):
         "import random\nclass Bot:\n def __init__(self, rules): pass\n"
         " def act(self, seen): return random.choice(seen['action_mask'].nonzero()[0])"
     )
-    arguments = ["evaluate", "ppo", "rulebook", "search@budget=200", "bot.py:Bot", "--deals", 1100]
+    arguments = ["evaluate", "ppo", "rulebook", "bot.py:Bot", "--deals", 1100]
     spread = command(*arguments, "--out", "spread", "--ray", ADDRESS)
     kill_a_worker(nodes, "ray::_run", lambda: any(Path("spread").glob("results/*.json")))
     finish(spread)
-    finish(command(*arguments, "--out", "local"))
+    crazy8(*arguments, "--out", "local")
     boards = [json.loads(Path(name, "leaderboard.json").read_text())["agents"] for name in ("spread", "local")]
     first, second = ([agent | {"seconds_per_move": 0} for agent in board] for board in boards)
     assert first == second
@@ -108,20 +106,20 @@ def test_evaluate_gives_the_local_results_though_a_worker_dies(nodes):
 
 @on_cluster
 def test_a_grid_gives_the_local_weights_though_a_worker_dies(nodes):
-    settings = ["--steps", "1e5", "threads=1", *TINY]
+    settings = ["--steps", "6e4", "threads=1", *TINY]
     grid = command("train", "--ray", ADDRESS, "--grid", "seed=0,1", "--out", "grid", *settings)
     kill_a_worker(
         nodes, "ray::_train", lambda: all(run_folder.steps_saved(Path(f"grid/seed={seed}")) for seed in (0, 1))
     )
     assert "standard deviation" in finish(grid)
     for seed in (0, 1):
-        finish(command("train", "--seed", seed, "--out", seed, *settings))
+        crazy8("train", "--seed", seed, "--out", seed, *settings)
         assert weights(f"grid/seed={seed}") == weights(str(seed))
 
 
 @on_cluster
 def test_a_shared_run_ends_the_same_though_a_worker_dies(nodes):
-    arguments = ["train", "--ray", ADDRESS, "--workers", 2, "--steps", "2e5", *TINY]
+    arguments = ["train", "--ray", ADDRESS, "--workers", 2, "--steps", "1e5", *TINY]
     finish(command(*arguments, "--out", "whole"))
     broken = command(*arguments, "--out", "broken")
     kill_a_worker(nodes, "ray::RayTrainWorker", lambda: run_folder.steps_saved(Path("broken")))

@@ -98,7 +98,7 @@ def test_a_replay_is_stepped_through_or_made_a_gif(saved):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_replay_saved_by_another_editor_plays_alike(saved, encoding):
-    Path("other.json").write_text(Path("game.json").read_text(), encoding, newline="\r\n")
+    Path("other.json").write_text(Path("game.json").read_text().replace(": 0,", ": 0.0,"), encoding, newline="\r\n")
     *_, end = Replay.load("other.json").positions()
     assert end.table() == saved.table()
 

@@ -81,6 +81,12 @@ def test_opponents_get_their_shares_and_the_learner_every_seat():
     assert learner.all(1).sum() == 16 and learner[16:].sum(0).tolist() == [12] * 4
 
 
+def test_a_reluctant_network_starts_out_seldom_drawing():
+    tallies = [rolled_out(tiny(draw_reluctance=odds)).tables.tables["tallies"] for odds in (0, 4)]
+    eager, reluctant = (each["chosen_draws"].sum() / each["free_draws"].sum() for each in tallies)
+    assert eager > 0.2 and reluctant < 0.05
+
+
 def test_only_the_critic_reads_hidden_cards():
     trainer = rolled_out(tiny())
     batch = next(trainer.buffer.get())

@@ -47,6 +47,7 @@ class Config(Shape):
     also: list[dict[str, Any]] = Field([], max_length=64)
     opponents: dict[str, Annotated[Real, Field(gt=0)]] = Field({SELF: 1.0}, min_length=1, max_length=64)
     pool_growth: Real = Field(1.15, ge=1.02)
+    draw_reluctance: Real = Field(0.0, ge=0, le=20)
     start_from: str | None = None
 
     steps: Whole = Field(10_000_000, ge=1, le=10**12)
@@ -96,6 +97,10 @@ class Config(Shape):
 
 class _Loader(yaml.SafeLoader):
     """Safe YAML that refuses repeated keys and aliases, and reads ``3e-4`` and ``010`` as people mean them."""
+
+    def __init__(self, text: bytes | str) -> None:
+        super().__init__(text)
+        self.buffer: str = self.buffer.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):

@@ -26,6 +26,7 @@ ONE = 32  # stands for 1.0
 TABLE_WIDTH = 224
 HIDDEN_WIDTH = 96
 MOVE_WIDTH = 32
+DRAW_FEATURE = 1  # of a move
 MAX_MOVES = 20  # twelve of the suit, three of the rank, four wilds, and draw or pass
 MOVES_AT = TABLE_WIDTH + HIDDEN_WIDTH
 ROW_WIDTH = MOVES_AT + MAX_MOVES * MOVE_WIDTH

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from crazy8_agents.ppo.config import Shape
-from crazy8_agents.ppo.features import HIDDEN_WIDTH, MAX_MOVES, MOVE_WIDTH, MOVES_AT, ONE, TABLE_WIDTH
+from crazy8_agents.ppo.features import DRAW_FEATURE, HIDDEN_WIDTH, MAX_MOVES, MOVE_WIDTH, MOVES_AT, ONE, TABLE_WIDTH
 
 _NEVER = -1e8
 
@@ -30,6 +30,13 @@ class Network(nn.Module):
         with torch.no_grad():
             self.move.weight.mul_(3)
             self.weigh.weight.mul_(0.1)  # so that play starts out nearly uniform
+
+    @torch.no_grad()
+    def discourage_draws(self, log_odds: float) -> None:
+        """Have one unit of a new network answer to the draw alone, and lower its score by this much."""
+        self.move.weight[0] = self.shift.weight[0] = self.shift.bias[0] = 0
+        self.move.weight[0, DRAW_FEATURE] = log_odds
+        self.weigh.bias[0] = -1
 
     def forward(self, rows: Tensor, slots: Tensor) -> tuple[Tensor, Tensor]:
         """Log-probabilities by slot, and values. ``slots`` marks the slots of ``rows`` that hold a move."""

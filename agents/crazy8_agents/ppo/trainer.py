@@ -76,6 +76,8 @@ class Trainer(MaskablePPO):
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(config.seed)
             self.network = Network(config.shape).to(self.device)
+        if config.draw_reluctance:
+            self.network.discourage_draws(config.draw_reluctance)
         self.policy = Policy(self.network, config)  # type: ignore[assignment]
         self.pool: list[dict[str, Tensor]] = []
         self._past = NetworkPlayer(copy.deepcopy(self.network), config.rule_sets[0], sample=True)
