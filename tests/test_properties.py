@@ -78,6 +78,17 @@ def test_a_pickle_goes_on_identically_through_a_reshuffle():
 
 
 @given(any_rules, seeds)
+def test_the_observation_and_the_state_count_the_cards_on_the_table(rules, seed):
+    game = mid_game(rules, seed)
+    table, seen = game.table(), game.layout.unpack(game.observe(1)["observation"])
+    hands, stock = np.split(game.state()[game.layout.size :], [52 * rules.num_players])
+    assert np.array_equal(hands.reshape(-1, 52), [np.bincount(cards, minlength=52) for cards in table.hands])
+    assert np.array_equal(stock[stock > 0] * 64 - 1, table.stock)
+    assert np.array_equal(seen["hand"], hands[52:104])
+    assert np.array_equal(seen["discards"], np.bincount(table.discards, minlength=52))
+
+
+@given(any_rules, seeds)
 def test_hidden_cards_change_no_observation(rules, seed):
     game = mid_game(rules, seed)
     for seat in range(rules.num_players):

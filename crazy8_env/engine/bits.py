@@ -1,5 +1,6 @@
 """Sets of cards or actions, held in one 64-bit integer."""
 
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -43,7 +44,8 @@ def spread(_typing: Any, out: Any, at: Any, width: Any, bits: Any, more: Any) ->
         rows = [vector([pattern >> lane & 1 for lane in range(lanes)]) for pattern in range(1 << lanes)]
         name = f".patterns.{out.dtype}.{lanes}"
         patterns = context.insert_unique_const(builder.module, name, ir.Constant.literal_array(rows))
-        add = builder.fadd if out.dtype == types.float32 else builder.add
+        # Without signed zeros, LLVM drops the sum wherever ``more`` is a constant 0.
+        add = partial(builder.fadd, flags=["nsz"]) if out.dtype == types.float32 else builder.add
 
         def address(offset: int) -> Any:
             index = builder.add(args[1], args[1].type(offset))
@@ -55,9 +57,7 @@ def spread(_typing: Any, out: Any, at: Any, width: Any, bits: Any, more: Any) ->
 
         address(size - 1)
         for start in [*range(0, size - lanes, lanes), size - lanes]:
-            total = flags(args[3], start)
-            if not isinstance(more, types.IntegerLiteral) or more.literal_value:
-                total = add(total, flags(args[4], start))
+            total = add(flags(args[3], start), flags(args[4], start))
             builder.store(total, builder.bitcast(address(start), vector.as_pointer()), align=1)
 
     return types.none(out, types.int64, width, types.int64, types.int64), generate
