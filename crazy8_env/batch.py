@@ -18,7 +18,7 @@ from crazy8_env.rules import Rules
 from crazy8_env.threads import run_parts, split, usable_cores
 
 MAX_GAMES = 2**20
-_GAMES_PER_THREAD = 1024  # fewer are stepped in less time than a thread takes to wake
+_GAMES_PER_THREAD = 4096  # fewer do not repay the time that a thread takes to wake
 
 
 @dataclass

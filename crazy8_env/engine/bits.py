@@ -31,19 +31,16 @@ def lowest(_typing: Any, bits: Any) -> Any:
 def spread(_typing: Any, out: Any, at: Any, width: Any, bits: Any, more: Any) -> Any:
     """``out[at + i] = (i in bits) + (i in more)`` for each ``i`` below the constant ``width``.
 
-    This is most of an observation. Copying from a table of bit patterns beats what LLVM makes of a plain loop.
+    This is most of an observation. Using the bits as a vector's mask beats what LLVM makes of a plain loop.
     """
     if not isinstance(width, types.IntegerLiteral):
         return None
     size = width.literal_value
-    lanes = min(1 << size.bit_length() - 1, 8)
+    lanes = min(1 << size.bit_length() - 1, 512 // out.dtype.bitwidth)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         array = context.make_array(out)(context, builder, args[0])
         vector = ir.VectorType(context.get_value_type(out.dtype), lanes)
-        rows = [vector([pattern >> lane & 1 for lane in range(lanes)]) for pattern in range(1 << lanes)]
-        name = f".patterns.{out.dtype}.{lanes}"
-        patterns = context.insert_unique_const(builder.module, name, ir.Constant.literal_array(rows))
         # Without signed zeros, LLVM drops the sum wherever ``more`` is a constant 0.
         add = partial(builder.fadd, flags=["nsz"]) if out.dtype == types.float32 else builder.add
 
@@ -52,8 +49,9 @@ def spread(_typing: Any, out: Any, at: Any, width: Any, bits: Any, more: Any) ->
             return cgutils.get_item_pointer(context, builder, out, array, [index], False, context.enable_boundscheck)
 
         def flags(members: Any, start: int) -> Any:
-            pattern = builder.and_(builder.lshr(members, members.type(start)), members.type(len(rows) - 1))
-            return builder.load(builder.gep(patterns, [members.type(0), pattern]))
+            some = builder.trunc(builder.lshr(members, members.type(start)), ir.IntType(lanes))
+            present = builder.bitcast(some, ir.VectorType(ir.IntType(1), lanes))
+            return builder.select(present, vector([1] * lanes), vector([0] * lanes))
 
         address(size - 1)
         for start in [*range(0, size - lanes, lanes), size - lanes]:

@@ -89,8 +89,11 @@ def advance(
 
 @brief_kernel
 def sample(legal: np.ndarray, dice: np.ndarray, actions: np.ndarray) -> None:
+    """In two passes, because the second is vectorised only if the dice are not in it."""
     for index in range(len(legal)):
-        actions[index] = nth(legal[index], below(dice[0], count(legal[index])))
+        actions[index] = below(dice[0], count(legal[index]))
+    for index in range(len(legal)):
+        actions[index] = nth(legal[index], actions[index])
 
 
 @kernel
