@@ -1,4 +1,5 @@
 import io
+import itertools
 import pickle
 import warnings
 import zipfile
@@ -17,6 +18,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMoni
 import crazy8_agents
 import crazy8_env
 from crazy8_agents.sb3 import CrazyEightsVecEnv
+from crazy8_agents.solo import SoloGames
 
 ID = "crazy8_agents:CrazyEights-v0"
 pytestmark = pytest.mark.filterwarnings("ignore:an illegal action")
@@ -43,6 +45,40 @@ def test_the_learner_gets_every_seat_and_its_own_reward():
         assert np.array_equal(observation, game.observe(seat)["observation"])
         seats.add(seat)
     assert seats == {0, 1, 2}
+
+
+def test_each_opponent_sits_equally_often_at_each_distance():
+    games = SoloGames(6000, ["random", "greedy", "long_suit"], crazy8_env.Rules(num_players=3))
+    games.deal(games.rows, np.random.default_rng(0))
+    round_the_table = (games.seats[:, None] + np.arange(3)) % 3
+    lineups, counts = np.unique(
+        np.take_along_axis(games.tables.tables["occupants"], round_the_table, 1), axis=0, return_counts=True
+    )
+    assert lineups.tolist() == [[0, *pair] for pair in itertools.permutations((1, 2, 3), 2)]
+    assert counts == pytest.approx(1000, abs=120) and np.bincount(games.seats) == pytest.approx(2000, abs=150)
+
+
+def test_a_game_that_ended_or_whose_opponent_raised_needs_a_reset():
+    class Faulty:
+        broken = False
+
+        def act(self, observation):
+            if self.broken:
+                raise KeyError("no move")
+            return observation["action_mask"].argmax()
+
+    env = gymnasium.make(ID, opponents=(opponent := Faulty())).unwrapped
+    env.reset(seed=0)
+    env.step(58)
+    with pytest.raises(RuntimeError, match="reset"):
+        env.step(52)
+    env.reset(seed=0)
+    opponent.broken = True
+    with pytest.raises(KeyError):
+        while True:
+            env.step(env.action_masks().argmax())
+    with pytest.raises(RuntimeError, match="reset"):
+        env.step(52)
 
 
 def test_an_illegal_action_forfeits_is_flagged_and_warns_once():

@@ -15,6 +15,7 @@ from crazy8_env.buffers import Recycler
 from crazy8_env.cards import NUM_ACTIONS
 from crazy8_env.checks import whole_number
 from crazy8_env.engine.compiler import brief_kernel
+from crazy8_env.engine.dice import below, branch, shuffle
 from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.observe import observe, write_mask
 from crazy8_env.engine.state import TERMINATED, TRUNCATED, blank_games
@@ -23,6 +24,7 @@ from crazy8_env.rules import Rules
 
 _LEARNER = 0
 _MOST_DEALS = 1000
+_SEATING = 2**61  # a branch of the seed that no hand uses
 
 
 class View(NamedTuple):
@@ -47,32 +49,34 @@ class SoloGames:
         self.rows = np.arange(size)
         self._observations = Recycler((size, self.layout.size), np.float32)
         self._masks = Recycler((size, NUM_ACTIONS), np.int8)
-        self._dealt = self._warned = False
+        self._order = np.empty(len(players), np.int64)
+        self._ready = self._warned = False
 
     def deal(self, rows: np.ndarray, rng: np.random.Generator) -> None:
         """Start new episodes. One that ends before the learner's first turn cannot be shown, and is dealt again."""
-        tables, players, opponents = self.tables, self.rules.num_players, len(self.tables.players) - 1
+        tables, self._ready = self.tables, False
         for _ in range(_MOST_DEALS):
-            seats = self.seats[rows] = rng.integers(players, size=len(rows))
-            shuffled = 1 + rng.random((len(rows), opponents)).argsort(1)
-            distance = (np.arange(players) - seats[:, None]) % players
-            others = np.take_along_axis(shuffled, (distance - 1) % opponents, 1)
-            tables.tables["occupants"][rows, :players] = np.where(distance == 0, _LEARNER, others)
-            tables.deal(rows, rng.integers(2**64, size=len(rows), dtype=np.uint64))
+            seeds = rng.bit_generator.random_raw(len(rows))
+            _seat(tables.tables, tables.dice, self.seats, rows, seeds, self.rules.num_players, self._order)
+            tables.deal(rows, seeds)
             tables.settle()
             if not len(rows := rows[tables.waiting[rows] == FINISHED]):
-                self._dealt = True
+                self._ready = True
                 return
         raise ValueError("these rules never give the learner a turn")
 
     def step(self, actions: Any) -> View:
         """Make the learner's moves and the replies to them. A finished game stays so until it is dealt again."""
-        if not self._dealt or FINISHED in self.tables.waiting:
+        if not self._ready:
             raise RuntimeError("call reset() first")
-        self.tables.play(self.rows, checked_actions(actions, self.size))
+        actions = checked_actions(actions, self.size)
+        self._ready = False  # and it stays so if an opponent raises
+        self.tables.play(self.rows, actions)
         self.tables.settle()
-        view = self.view(collect=True)
-        if not self._warned and np.count_nonzero(view.illegal):
+        view = self.view()
+        finished, forfeited = _collect(self.tables.games, self.tables.tables, self.seats, *view[2:])
+        self._ready = not finished
+        if forfeited and not self._warned:
             self._warned = True
             warnings.warn("an illegal action forfeited the game; choose among action_masks()", stacklevel=3)
         return view
@@ -87,14 +91,35 @@ class SoloGames:
             _show(self.tables.games, self.seats, finished, view.observations, view.masks)
         return view, finished, last
 
-    def view(self, collect: bool = False) -> View:
-        """What the learner sees and, with ``collect``, what it has earned since it last collected."""
-        flags = np.zeros((3, self.size), bool)
-        view = View(self._observations.take(), self._masks.take(), np.zeros(self.size, np.float32), *flags)
-        _show(self.tables.games, self.seats, self.rows, view.observations, view.masks)
-        if collect:
-            _collect(self.tables.games, self.tables.tables, self.seats, view.rewards, flags)
-        return view
+    def view(self) -> View:
+        """What the learner sees, with no outcome filled in."""
+        size = self.size
+        observations, masks = self._observations.take(), self._masks.take()
+        _show(self.tables.games, self.seats, self.rows, observations, masks)
+        flags = np.zeros(size, bool), np.zeros(size, bool), np.zeros(size, bool)
+        return View(observations, masks, np.zeros(size, np.float32), *flags)
+
+
+@brief_kernel
+def _seat(
+    tables: np.ndarray,
+    dice: np.ndarray,
+    seats: np.ndarray,
+    rows: np.ndarray,
+    seeds: np.ndarray,
+    players: int,
+    order: np.ndarray,
+) -> None:
+    """``order`` is room for a shuffle of the opponents."""
+    for index, row in enumerate(rows):
+        dice[row].rng = branch(seeds[index], _SEATING)
+        seats[row] = below(dice[row], players)
+        for opponent in range(len(order)):
+            order[opponent] = 1 + opponent
+        shuffle(dice[row], order, len(order))
+        tables[row].occupants[seats[row]] = _LEARNER
+        for distance in range(1, players):
+            tables[row].occupants[(seats[row] + distance) % players] = order[(distance - 1) % len(order)]
 
 
 @brief_kernel
@@ -105,11 +130,23 @@ def _show(games: np.ndarray, seats: np.ndarray, rows: np.ndarray, observations: 
 
 
 @brief_kernel
-def _collect(games: np.ndarray, tables: np.ndarray, seats: np.ndarray, rewards: np.ndarray, flags: np.ndarray) -> None:
-    terminated, truncated, illegal = flags[0], flags[1], flags[2]
+def _collect(
+    games: np.ndarray,
+    tables: np.ndarray,
+    seats: np.ndarray,
+    rewards: np.ndarray,
+    terminated: np.ndarray,
+    truncated: np.ndarray,
+    illegal: np.ndarray,
+) -> tuple[bool, bool]:
+    """Hand over what the learner has earned. Returns whether any game is finished, and whether it forfeited any."""
+    finished = forfeited = False
     for row in range(len(games)):
         tally = tables[row].tallies[seats[row]]
         rewards[row], tally.reward = tally.reward, 0
         terminated[row] = games[row].events & TERMINATED != 0
         truncated[row] = games[row].events & TRUNCATED != 0
         illegal[row] = tally.forfeited
+        finished |= terminated[row] | truncated[row]
+        forfeited |= illegal[row]
+    return finished, forfeited
