@@ -4,7 +4,7 @@ PyTorch's own Muon computes in bfloat16, which most CPUs emulate slowly, and lea
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -13,17 +13,22 @@ _BETAS = (0.9, 0.99)
 _QUINTIC = (3.4445, -4.7750, 2.0315)  # from Jordan et al. (2024): five rounds take any singular value close to 1
 
 
-class Muon(torch.optim.Optimizer):
+class Muon:
+    """Has what Stable-Baselines3 uses of ``torch.optim.Optimizer``, which spends a second importing a compiler."""
+
     def __init__(self, weights: Iterable[Tensor], lr: float, decay: float) -> None:
-        super().__init__(weights, {"lr": lr, "decay": decay})
-        for tensor in self.param_groups[0]["params"]:
-            self.state[tensor] = {"mean": torch.zeros_like(tensor), "square": torch.zeros_like(tensor)}
+        self.state = {each: {"mean": torch.zeros_like(each), "square": torch.zeros_like(each)} for each in weights}
+        self.param_groups = [{"lr": lr, "decay": decay}]
+
+    def zero_grad(self) -> None:
+        for tensor in self.state:
+            tensor.grad = None
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+    def step(self) -> None:
         (group,) = self.param_groups
-        for tensor in group["params"]:
-            state, gradient = self.state[tensor], tensor.grad
+        for tensor, state in self.state.items():
+            gradient = cast(Tensor, tensor.grad)
             mean = state["mean"].lerp_(gradient, 1 - _BETAS[0])
             if tensor.ndim == 2 and min(tensor.shape) > 1:
                 tensor.mul_(1 - group["lr"] * group["decay"])
