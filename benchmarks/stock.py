@@ -15,7 +15,7 @@ from stable_baselines3.common.logger import Logger
 from crazy8_agents.arena.leaderboard import against_each
 from crazy8_agents.player import _recall_all
 from crazy8_agents.ppo import run
-from crazy8_agents.ppo.agent import NetworkPlayer
+from crazy8_agents.ppo.agent import NetworkPlayer, features_of
 from crazy8_agents.ppo.config import Config
 from crazy8_agents.ppo.network import Network, slots_of
 from crazy8_agents.ppo.optimizer import Muon
@@ -39,7 +39,7 @@ class SameNetwork(MaskableActorCriticPolicy):
     def read(self, observations):
         games, rows, dice = (part[: len(observations)] for part in self.desk)
         _recall_all(games, dice, observations.numpy(), self.reader._dice)
-        return self.reader.features(games, rows)
+        return features_of(games, rows, observations.device)
 
     def judge(self, observations, masks):
         features, legal = self.read(observations)

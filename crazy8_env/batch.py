@@ -18,7 +18,6 @@ from crazy8_env.rules import Rules
 from crazy8_env.threads import run_parts, split, usable_cores
 
 MAX_GAMES = 2**20
-_GAMES_PER_THREAD = 4096  # fewer do not repay the time that a thread takes to wake
 
 
 @dataclass
@@ -67,7 +66,7 @@ class BatchEnv:
         self.state_space = spaces.state_space(self.layout)
 
         threads = usable_cores() if threads is None else whole_number("threads", threads, 1, 1024)
-        self._parts = split(self.num_games, threads, _GAMES_PER_THREAD)
+        self._parts = split(self.num_games, threads)
         self._forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
         self._games = blank_games(self.rules, self.num_games)
         self._finished = np.empty(self.num_games, GAME)

@@ -36,9 +36,13 @@ def _run(kernel: Callable[..., Any], part: tuple[int, int], arguments: tuple, an
         answers.put((part, error))
 
 
-def split(size: int, threads: int, least: int) -> list[tuple[int, int]]:
-    """Even ranges that cover ``size`` items: one a thread, or fewer if each is to have ``least``."""
-    parts = max(1, min(threads, size // least))
+def split(size: int, threads: int, least: int = 4096) -> list[tuple[int, int]]:
+    """Even ranges that cover ``size`` items: one a thread, or fewer if each is to have ``least``.
+
+    The default is as many moves as repay the time that a thread takes to wake.
+    """
+    if (parts := min(threads, size // least)) <= 1:
+        return [(0, size)]
     return [(size * part // parts, size * (part + 1) // parts) for part in range(parts)]
 
 

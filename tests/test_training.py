@@ -12,6 +12,7 @@ from stable_baselines3.common.logger import Logger
 
 import crazy8_agents
 from crazy8_agents.ppo import features, run, run_folder
+from crazy8_agents.ppo.agent import features_of
 from crazy8_agents.ppo.buffer import SeatBuffer
 from crazy8_agents.ppo.checkpoint import Checkpoint
 from crazy8_agents.ppo.config import Config, assignments
@@ -79,6 +80,18 @@ def test_opponents_get_their_shares_and_the_learner_every_seat():
     tables = run.prepare(tiny(env={"num_players": 4}, opponents={"self": 1, "greedy": 3})).tables
     learner = tables.tables["occupants"][:, :4] == 0
     assert learner.all(1).sum() == 16 and learner[16:].sum(0).tolist() == [12] * 4
+
+
+def test_threads_change_neither_the_features_nor_the_moves():
+    def played(threads):
+        tables = run.prepare(tiny(games=9000, rollout=4, opponents={"greedy": 1}, threads=threads)).tables
+        tables.reset()
+        rows = tables.waiting_for(0)
+        rows_of_features, legal = features_of(tables.games, rows, torch.device("cpu"), critic=True)
+        tables.play(rows, np.log2(legal & -legal).astype(np.int64))
+        return rows_of_features[:, : features.MOVES_AT].numpy(), *tables.snapshot().values()
+
+    assert all(map(np.array_equal, played(2), played(1)))
 
 
 def test_a_reluctant_network_starts_out_seldom_drawing():

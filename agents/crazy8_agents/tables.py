@@ -23,6 +23,7 @@ from crazy8_env.engine.state import BLOCKED, DICE, HAND_ENDED, OVER, State, reco
 from crazy8_env.engine.step import step
 from crazy8_env.game import FORFEIT
 from crazy8_env.rules import MAX_PLAYERS
+from crazy8_env.threads import run_parts, split
 
 FINISHED = -1
 _NO_ACTION = -2
@@ -50,6 +51,8 @@ class Tables:
     The first ``log_size`` actions of each episode are kept in `log`.
     """
 
+    threads = 1
+
     def __init__(self, games: np.ndarray, players: Sequence[Player | int], log_size: int = 0) -> None:
         self.games = games
         self.players = list(players)
@@ -67,7 +70,8 @@ class Tables:
 
     def play(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Make a move in each of these games, and play on until someone is asked. Any illegal number forfeits."""
-        _play(self.games, self.tables, self.dice, self.waiting, self.log, self._strategies, rows, actions)
+        arguments = self.games, self.tables, self.dice, self.waiting, self.log, self._strategies, rows, actions
+        run_parts(_play, split(len(rows), self.threads), *arguments)
 
     def resume(self) -> None:
         """Work out who is awaited, after the games were replaced."""
@@ -139,6 +143,8 @@ def _play_on(game: State, table: Any, dice: Any, log: np.ndarray, strategies: np
 
 @kernel
 def _play(
+    first: int,
+    last: int,
     games: np.ndarray,
     tables: np.ndarray,
     dice: np.ndarray,
@@ -148,7 +154,8 @@ def _play(
     rows: np.ndarray,
     actions: np.ndarray,
 ) -> None:
-    for index, row in enumerate(rows):
+    for index in range(first, last):
+        row = rows[index]
         waiting[row] = _play_on(games[row], tables[row], dice[row], log[row], strategies, max(actions[index], -1))
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from crazy8_agents.player import Player
 from crazy8_agents.ppo.features import ROW_WIDTH, describe
@@ -13,6 +14,7 @@ from crazy8_env.engine.bits import count, nth
 from crazy8_env.engine.compiler import kernel
 from crazy8_env.engine.dice import below
 from crazy8_env.rules import Rules
+from crazy8_env.threads import run_parts, split
 
 
 class NetworkPlayer(Player):
@@ -33,15 +35,22 @@ class NetworkPlayer(Player):
 
     def policy(self, games: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log-probabilities of each game's legal actions, lowest id first, and the sets of those actions."""
-        features, legal = self.features(games, rows)
+        features, legal = features_of(games, rows, self.network.entry.weight.device)
         with torch.inference_mode():
             slots = torch.from_numpy(slots_of(legal)).to(features.device)
             return self.network.policy(features, slots).cpu().numpy(), legal
 
-    def features(self, games: np.ndarray, rows: np.ndarray) -> tuple[torch.Tensor, np.ndarray]:
-        features, legal = np.empty((len(rows), ROW_WIDTH), np.int8), np.empty(len(rows), np.int64)
-        describe(0, len(rows), games, rows, False, features, legal)
-        return torch.from_numpy(features).to(self.network.entry.weight.device), legal
+
+def features_of(
+    games: np.ndarray, rows: np.ndarray, device: torch.device, critic: bool = False, out: Tensor | None = None
+) -> tuple[Tensor, np.ndarray]:
+    """The network's input for ``games[rows]`` on a device, in ``out`` if that is given, and their legal actions."""
+    if out is None:
+        out = torch.empty((len(rows), ROW_WIDTH), dtype=torch.int8, device=device)
+    written = out if out.is_cpu else torch.empty(out.shape, dtype=torch.int8, pin_memory=True)
+    legal = np.empty(len(rows), np.int64)
+    run_parts(describe, split(len(rows), torch.get_num_threads(), 1024), games, rows, critic, written.numpy(), legal)
+    return out if out.is_cpu else out.copy_(written, non_blocking=True), legal
 
 
 def pick(

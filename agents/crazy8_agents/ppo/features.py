@@ -1,7 +1,8 @@
 """The network's input: counts that say what matters about a position, in one row of small integers.
 
-Suits are sorted (the current one first, then by length), and ranks appear only through the suits that they link, so
-positions that differ by a renaming look alike. The row has one width for all rules and table sizes, and three parts:
+Suits are sorted (the current one first, then by length), and ranks appear only through their height and the
+suits that they link, so positions that differ by a renaming look alike. The row has one width for all rules and table
+sizes, and three parts:
 
 - the table, from what the player to act can observe;
 - the next player's real hand and a summary of the others, which only a critic reads;
@@ -23,13 +24,14 @@ from crazy8_env.engine.state import CALLING, NO_LIMIT, Seat, State
 from crazy8_env.engine.turns import beside
 
 ONE = 32  # stands for 1.0
-TABLE_WIDTH = 224
+TABLE_WIDTH = 288
 HIDDEN_WIDTH = 96
-MOVE_WIDTH = 32
+MOVE_WIDTH = 48
 DRAW_FEATURE = 1  # of a move
 MAX_MOVES = 20  # twelve of the suit, three of the rank, four wilds, and draw or pass
 MOVES_AT = TABLE_WIDTH + HIDDEN_WIDTH
 ROW_WIDTH = MOVES_AT + MAX_MOVES * MOVE_WIDTH
+_PROSPECTS_AT = 224
 
 Cards = tuple[int, int]  # those present, and those present twice
 Order = tuple[int, int, int, int]
@@ -48,6 +50,7 @@ def describe(
         me, others = game.seats[game.player], unseen(game, game.player)
         order = _suit_order(game, me, others)
         _table(game, me, others, order, row)
+        _prospects(game, me, others, order, row, _PROSPECTS_AT)
         if critic:
             _hidden(game, me, order, row)
         for at in range(MOVES_AT, MOVES_AT + MOVE_WIDTH * count(actions), MOVE_WIDTH):
@@ -79,6 +82,14 @@ def _hand(seat: Seat) -> Cards:
 
 
 @inlined
+def _neighbours(game: State) -> tuple[Seat, Seat, Seat]:
+    """The next player, the one after, and the previous one."""
+    follower = beside(game, game.player, game.direction)
+    second, previous = beside(game, follower, game.direction), beside(game, game.player, -game.direction)
+    return game.seats[follower], game.seats[second], game.seats[previous]
+
+
+@inlined
 def _next_wild_rank(seat: Seat) -> int:
     return ACE if seat.level <= 2 else seat.level - 3
 
@@ -93,6 +104,12 @@ def _ranks(cards: int, suit: int) -> int:
 def _ranks_elsewhere(cards: int, suit: int) -> int:
     cards &= ~of_suit(suit)
     return (cards | cards >> 1 | cards >> 2 | cards >> 3) & of_suit(0)
+
+
+@inlined
+def _higher(rank: int) -> int:
+    """The cards above a rank, with the ace lowest, as in points."""
+    return (1 << 4 * ACE) - 1 & (-1 if rank == ACE else -16 << 4 * rank)
 
 
 @compiled
@@ -123,8 +140,7 @@ def _suit_key(game: State, me: Seat, others: Cards, suit: int) -> int:
 
 @compiled
 def _table(game: State, me: Seat, others: Cards, order: Order, row: np.ndarray) -> int:
-    follower = game.seats[beside(game, game.player, game.direction)]
-    previous = game.seats[beside(game, game.player, -game.direction)]
+    follower, second, previous = _neighbours(game)
     pool, wilds = _among(others, -1), of_rank(wild_rank(me))
     at = _holdings(game, me, others, order, row, 0)
     for suit in order:
@@ -141,7 +157,7 @@ def _table(game: State, me: Seat, others: Cards, order: Order, row: np.ndarray) 
     at = _put(row, at, expected_points, 128)
     at = _put(row, at, min(max(expected_points - hand_points(me), -16), 16), 16)
     at = _put(row, at, me.size - follower.size, 8)
-    at = _put(row, at, game.seats[beside(game, beside(game, game.player, game.direction), game.direction)].size, 8)
+    at = _put(row, at, second.size, 8)
     for rank in (wild_rank(follower), _next_wild_rank(me)):  # only Countdown sets these apart
         at = _put(row, at, _among(_hand(me), of_rank(rank)) * game.rules.countdown, 2)
         at = _put(row, at, _among(others, of_rank(rank)) * game.rules.countdown, 4)
@@ -225,12 +241,37 @@ def _standing(game: State, me: Seat, row: np.ndarray, at: int) -> int:
 
 
 @compiled
+def _prospects(game: State, me: Seat, others: Cards, order: Order, row: np.ndarray, at: int) -> int:
+    """Who will be able to play in the coming round, if those who drew had to."""
+    pool, wilds = _among(others, -1), of_rank(wild_rank(me))
+    at = _clues(_neighbours(game)[1], order, row, at)
+    for seat in _neighbours(game):
+        not_wild = 0
+        for suit in order:
+            in_suit = _among(others, of_suit(suit) & ~wilds)
+            at = _put(row, at, _chance_of_none(in_suit, pool, seat.size - seat.drew_on[suit]))
+            not_wild = max(not_wild, seat.drew_on[suit])
+        at = _put(row, at, _chance_of_none(_among(others, wilds), pool, seat.size - not_wild))
+        at = _put(row, _put(row, at, seat.size == 3), min(max(seat.size - me.size, -1), 1))
+        at = _put(row, at, 2, 1 + seat.size)
+    suits = 0
+    for suit in order:
+        ranks = _ranks(me.hand.once & ~wilds, suit)
+        suits += ranks != 0
+        followed = ranks * of_rank(0) | of_suit(suit) * (ranks != 0)
+        at = _put(row, at, count(ranks & _ranks_elsewhere(others[0], suit)), 2)
+        at = _put(row, at, _among(others, followed & ~wilds), pool)
+    at = _put(row, _put(row, at, suits, 2), me.size == 3)
+    return _put(row, at, me.size - _among(_hand(me), wilds) == 1)
+
+
+@compiled
 def _hidden(game: State, me: Seat, order: Order, row: np.ndarray) -> int:
-    follower = game.seats[beside(game, game.player, game.direction)]
+    follower, second, previous = _neighbours(game)
     at = _holdings(game, me, _hand(follower), order, row, TABLE_WIDTH)
     at = _put(row, at, min(max(hand_points(follower) - hand_points(me), -16), 16), 16)
     at = _put(row, at, _among(_hand(follower), of_rank(wild_rank(follower))), 2)
-    for seat in (leader(game), game.seats[beside(game, game.player, -game.direction)]):
+    for seat in (second, previous):
         wilds = of_rank(wild_rank(seat))
         at = _put(row, at, _among(_hand(seat), wilds), 2)
         for suit in order:
@@ -248,7 +289,7 @@ def _move(game: State, me: Seat, others: Cards, order: Order, action: int, row: 
     if not (is_card or is_call):
         return at
 
-    rules, follower = game.rules, game.seats[beside(game, game.player, game.direction)]
+    rules, follower = game.rules, _neighbours(game)[0]
     suit = suit_of(action) if is_card else action - CALL
     rank = of_rank(rank_of(action)) if is_card else 0
     for power in (rules.skip_rank, rules.reverse_rank, rules.draw_two_rank):
@@ -269,4 +310,21 @@ def _move(game: State, me: Seat, others: Cards, order: Order, action: int, row: 
     at = _put(row, at, has(leader(game).called, suit))
     at = _put(row, at, _among(left, rank), 2)
     at = _put(row, at, rank & of_rank(_next_wild_rank(me)) != 0 and rules.countdown)
-    return _put(row, at, min(RANK_POINTS[rank_of(action)], 20) if is_card else 0, 10)
+    at = _put(row, at, min(RANK_POINTS[rank_of(action)], 20) if is_card else 0, 10)
+    for seat in _neighbours(game):
+        stuck = _chance_of_none(replies, _among(others, -1), seat.size - seat.drew_on[suit])
+        at = _put(row, _put(row, at, stuck), stuck, seat.size)
+        at = _put(row, at, has(seat.called, suit), seat.size)
+    return _height(left, others, wilds, action, row, at) if is_card else at
+
+
+@inlined
+def _height(left: Cards, others: Cards, wilds: int, card: int, row: np.ndarray, at: int) -> int:
+    """Where a card stands among the ranks. Players shed high cards first, so that says who can match it."""
+    higher, suit, rank = _higher(rank_of(card)) & ~wilds, of_suit(suit_of(card)), of_rank(rank_of(card))
+    above, links, worth = _among(left, higher & suit), _among(others, rank & ~suit), RANK_POINTS[rank_of(card)]
+    at = _put(row, _put(row, at, above, 2), above == 0)
+    at = _put(row, at, above == _among(left, suit))
+    at = _put(row, at, _among(others, higher), 16)
+    at = _put(row, _put(row, at, links, 2), links * worth, 16)
+    return _put(row, at, _among(left, rank) * worth, 10)

@@ -15,15 +15,14 @@ from torch import Tensor, nn
 
 from crazy8_agents.player import Player
 from crazy8_agents.ppo import team
-from crazy8_agents.ppo.agent import NetworkPlayer, pick
+from crazy8_agents.ppo.agent import NetworkPlayer, features_of, pick
 from crazy8_agents.ppo.buffer import SeatBuffer
 from crazy8_agents.ppo.config import PAST, Config
-from crazy8_agents.ppo.features import MAX_MOVES, ROW_WIDTH, describe
+from crazy8_agents.ppo.features import MAX_MOVES
 from crazy8_agents.ppo.network import Network, slots_of
 from crazy8_agents.ppo.optimizer import Muon
 from crazy8_agents.ppo.seating import LEARNER, TrainingTables
 from crazy8_agents.tables import FINISHED
-from crazy8_env.threads import run_parts, split
 
 _MOST_IDLE_TICKS = 10_000
 
@@ -82,13 +81,12 @@ class Trainer(MaskablePPO):
         self.pool: list[dict[str, Tensor]] = []
         self._past = NetworkPlayer(copy.deepcopy(self.network), config.rule_sets[0], sample=True)
         self.tables = TrainingTables(config, {**opponents, PAST: self._past}, team.rank())
+        self.tables.threads = torch.get_num_threads()
         self.env = self.tables  # type: ignore[assignment]
 
         self._quota = config.games * config.rollout
         self.buffer = SeatBuffer(config.games, self._quota + config.games, config.minibatches, self.device)
         self.rollout_buffer = self.buffer  # type: ignore[assignment]
-        if self.device.type != "cpu":
-            self._staging = torch.empty((config.games, ROW_WIDTH), dtype=torch.int8, pin_memory=True)
 
     def collect_rollouts(self, env: Any, callback: BaseCallback, *_: Any, **__: Any) -> bool:  # type: ignore[override]
         callback.on_rollout_start()
@@ -134,13 +132,8 @@ class Trainer(MaskablePPO):
 
     def _decide(self, rows: np.ndarray) -> np.ndarray:
         tables, buffer = self.tables, self.buffer
-        features = buffer.features[buffer.size : buffer.size + len(rows)]
-        written = features if features.is_cpu else self._staging[: len(rows)]
-        legal = np.empty(len(rows), np.int64)
-        parts = split(len(rows), torch.get_num_threads(), 2048)
-        run_parts(describe, parts, tables.games, rows, self.config.critic_sees_hands, written.numpy(), legal)
-        if not features.is_cpu:
-            features.copy_(written, non_blocking=True)
+        room = buffer.features[buffer.size : buffer.size + len(rows)]
+        features, legal = features_of(tables.games, rows, self.device, self.config.critic_sees_hands, room)
         with torch.inference_mode():
             outputs = self.network(features, torch.from_numpy(slots_of(legal)).to(self.device))
         log_probs, values = (output.cpu().numpy() for output in outputs)
