@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Runs a command in a network namespace that has only loopback, so that Ray's open ports reach nobody.
 ISOLATED := unshare --user --map-root-user --net sh -c 'ip link set lo up && exec "$$0" "$$@"'
 
-.PHONY: setup train test lint benchmark test-slow test-ray test-examples
+.PHONY: setup train test lint benchmark benchmark-ray test-slow test-ray test-examples
 
 setup: .venv/ready
 
@@ -36,6 +36,9 @@ lint: setup
 
 benchmark: setup
 	$(BIN)/python benchmarks/speed.py
+
+benchmark-ray: .venv/ready-ray
+	$(ISOLATED) $(BIN)/python benchmarks/cluster.py
 
 test-slow: setup
 	$(BIN)/pytest -m slow tests/test_slow.py

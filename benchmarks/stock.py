@@ -5,7 +5,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
@@ -25,6 +24,10 @@ from timing import in_new_process, number, rates, table
 
 # A stock learner sees observations only, so neither critic is shown hidden cards.
 CONFIG = Config(opponents={"long_suit": 1}, critic_sees_hands=False, device="cpu")
+ENTRIES = {
+    "tuned": ["opponents={long_suit: 1}", "games=512", "minibatches=8", "gae_lambda=0.7", "width=64"],
+    "default self-play": [],
+}
 
 
 class SameNetwork(MaskableActorCriticPolicy):
@@ -93,7 +96,15 @@ def compare_throughput():
     table("Training, decisions/s with one network", ["threads", "stock MaskablePPO", "crazy8", "ratio"], rows)
 
 
+def ours(out, steps, settings):
+    """The seconds of a whole command, from starting Python to the closing results."""
+    command = ["train", "--out", str(out), "--steps", str(steps), "checkpoints=1", "report_deals=2", *settings]
+    return in_new_process(f"from crazy8_agents.cli.main import app; app({command}, standalone_mode=False)")[0]
+
+
 def race(seconds):
+    """Each of our entries trains afresh for ever more steps, until it matches what the stock run reached."""
+
     def win_rate(spec):
         return against_each(str(spec), ["long_suit"], Rules(), 10_000)["long_suit"][0]
 
@@ -102,21 +113,21 @@ def race(seconds):
 
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
-        network = {"net_arch": [256, 256], "activation_fn": torch.nn.ReLU}
-        tuned = {"n_epochs": 2, "gae_lambda": 0.8, "ent_coef": 0.02, "policy_kwargs": network}
-        theirs = stock_ppo("MlpPolicy", learning_rate=lambda _: 2e-3 * left(), **tuned)
+        network = {"net_arch": [128, 128], "activation_fn": torch.nn.ReLU}
+        tuned = {"n_epochs": 2, "gae_lambda": 0.8, "ent_coef": 0.05, "policy_kwargs": network}
+        theirs = stock_ppo("MlpPolicy", learning_rate=lambda _: 4e-3 * left(), **tuned)
         theirs.learn(10**9, ConvertCallback(lambda *_: left() > 0))
         theirs.save(saved := Path(folder, "stock.zip"), exclude=["learning_rate", "lr_schedule"])
         goal = win_rate(saved)
         rows = [("stock MaskablePPO", f"{theirs.num_timesteps:,}", f"{seconds:.0f}", f"{goal:.1%}", "")]
-        # Whole commands, start-up included, until one gets there.
-        for steps in np.array([2, 3, 4, 6, 8, 12, 16, 24]) * 100_000:
-            command = f"train --out {folder}/{steps} --steps {steps} checkpoints=1 report_deals=2".split()
-            taken, _ = in_new_process(f"from crazy8_agents.cli.main import app; app({command}, standalone_mode=False)")
-            reached = win_rate(f"{folder}/{steps}")
-            rows.append(("crazy8 train", f"{steps:,}", f"{taken:.1f}", f"{reached:.1%}", f"{seconds / taken:.1f}x"))
-            if reached >= goal:
-                break
+        ours(Path(folder, "compiled"), 1, [])
+        for name, settings in ENTRIES.items():
+            for steps in range(200_000, 4_000_000, 200_000):
+                taken = ours(out := Path(folder, f"{name} {steps}"), steps, settings)
+                if (reached := win_rate(out)) >= goal:
+                    break
+            sooner = f"{seconds / taken:.1f}x" if reached >= goal else "not reached"
+            rows.append((f"crazy8, {name}", f"{steps:,}", f"{taken:.1f}", f"{reached:.1%}", sooner))
     table("Time to a win rate against long_suit", ["", "steps", "seconds", "wins", "sooner"], rows)
 
 

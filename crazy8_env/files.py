@@ -63,8 +63,10 @@ def read_versioned(path: Path, model: type[Model], limit: int) -> Model:
     if not isinstance(data, dict) or data.get("format") != wanted["format"]:
         raise ValueError(f"{path} is no {wanted['format']} file")
     for name, value in wanted.items():
-        if data.get(name) != value:
-            raise ValueError(f"{path} has {name} {data.get(name)!r:.40}, and this release reads {value}")
+        if type(data.get(name)) is not type(value):
+            raise ValueError(f"{path}: {name} must be a whole number without quotes, not {data.get(name)!r:.40}")
+        if data[name] != value:
+            raise ValueError(f"{path} has {name} {data[name]!r:.40}, and this release reads {value}")
     return validated(model, data, path)
 
 

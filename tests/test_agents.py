@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import crazy8_agents
+from crazy8_agents.arena.leaderboard import against_each
 from crazy8_agents.baselines import BASELINES
 from crazy8_agents.ppo.agent import NetworkPlayer
 from crazy8_agents.ppo.champion import Champion
@@ -165,6 +166,22 @@ def test_a_network_ships_for_every_preset_at_two_to_five_seats(preset):
     for players in range(2, 6):
         game = Game(Rules.of(preset, num_players=players), 1)
         assert crazy8_agents.load("ppo", game.rules).act(game.observe(game.player)) in game.legal_actions()
+
+
+@pytest.mark.parametrize(
+    ("preset", "players", "floor"),
+    [
+        ("bicycle", 2, 0.83),
+        ("bicycle", 3, 0.38),
+        ("bicycle", 4, 0.28),
+        ("pagat", 2, 0.62),
+        ("house", 2, 0.78),
+        ("countdown", 2, 0.7),
+    ],
+)
+def test_each_shipped_network_still_understands_its_features(preset, players, floor):
+    deals = 100 if preset == "countdown" else 1000
+    assert against_each("ppo", ["long_suit"], Rules.of(preset, num_players=players), deals)["long_suit"][0] > floor
 
 
 def test_for_other_rules_ppo_says_how_to_train_one():

@@ -3,8 +3,6 @@
 import json
 import socket
 import subprocess
-import sys
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +12,8 @@ import pytest
 
 from crazy8_agents.ppo import run_folder
 from helpers import TINY, crazy8
+from nodes import ADDRESS, BIN, local_nodes
 
-ADDRESS = "127.0.0.1:6390"
-BIN = Path(sys.executable).parent
 on_cluster = pytest.mark.slow
 
 
@@ -33,33 +30,8 @@ def test_without_the_extra_or_a_cluster_the_error_is_clear(monkeypatch):
 
 @pytest.fixture(scope="module")
 def nodes():
-    """The two `ray start` processes, each with one CPU."""
-    assert [name for _, name in socket.if_nameindex()] == ["lo"], "Ray listens on every interface; use make test-ray"
-    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as folder:
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("GLOO_SOCKET_IFNAME", "lo")
-        start = [
-            BIN / "ray",
-            "start",
-            "--block",
-            "--num-cpus=1",
-            "--object-store-memory=200000000",
-            "--disable-usage-stats",
-        ]
-        start += ["--node-ip-address=127.0.0.1"]
-        started = []
-        try:
-            head = ["--head", "--port=6390", "--include-dashboard=false", f"--temp-dir={folder}"]
-            for role in (head, [f"--address={ADDRESS}"]):
-                started.append(
-                    subprocess.Popen([*start, *role], stdout=subprocess.PIPE, text=True, start_new_session=True)
-                )
-                assert any("--block" in line for line in started[-1].stdout)
-            yield started
-        finally:
-            for node in started[::-1]:
-                node.terminate()
-                node.wait(60)
+    with local_nodes(2) as started:
+        yield started
 
 
 def command(*arguments):

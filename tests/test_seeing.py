@@ -109,6 +109,7 @@ def test_a_replay_saved_by_another_editor_plays_alike(saved, encoding):
         ({"actions": ["draw", "pass"]}, "action 2: illegal action pass"),
         ({"actions": ["forfeit", "draw"]}, "action 2"),
         ({"version": 2}, "version 2"),
+        ({"version": "1"}, "version must be a whole number without quotes"),
         ({"format": "other"}, "no crazy8-replay"),
         ({"seed": 5}, "seed"),
         ({"dealer": 7}, "dealer"),

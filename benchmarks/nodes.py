@@ -1,0 +1,38 @@
+"""A Ray cluster on this machine, for a network namespace that has only loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+PORT = 6390
+ADDRESS = f"127.0.0.1:{PORT}"
+BIN = Path(sys.executable).parent
+
+
+@contextmanager
+def local_nodes(count):
+    """The `ray start` processes, each with one CPU."""
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        raise RuntimeError("Ray listens on every interface; use make test-ray or make benchmark-ray")
+    start = [BIN / "ray", "start", "--block", "--num-cpus=1", "--object-store-memory=200000000"]
+    start += ["--disable-usage-stats", "--node-ip-address=127.0.0.1"]
+    started = []
+    quiet = mock.patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", GLOO_SOCKET_IFNAME="lo")
+    with quiet, tempfile.TemporaryDirectory() as folder:
+        head = ["--head", f"--port={PORT}", "--include-dashboard=false", f"--temp-dir={folder}"]
+        try:
+            for role in [head] + [[f"--address={ADDRESS}"]] * (count - 1):
+                node = subprocess.Popen([*start, *role], stdout=subprocess.PIPE, text=True, start_new_session=True)
+                started.append(node)
+                if not any("--block" in line for line in node.stdout):
+                    raise RuntimeError("a node did not start")
+            yield started
+        finally:
+            for node in started[::-1]:
+                node.terminate()
+                node.wait(60)
