@@ -8,9 +8,8 @@ from timing import table
 
 
 def row(preset, players):
-    rates = against_each(
-        "ppo", list(BASELINES), Rules.of(preset, num_players=players), 200 if preset == "countdown" else 2000
-    )
+    deals = 300_000 if (preset, players) == ("bicycle", 4) else 200 if preset == "countdown" else 2000
+    rates = against_each("ppo", list(BASELINES), Rules.of(preset, num_players=players), deals)
     hardest = min(rates, key=rates.get)
     return preset, players, f"{1 / players:.1%}", rate_text(*rates["long_suit"]), hardest, rate_text(*rates[hardest])
 

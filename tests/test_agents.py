@@ -173,7 +173,7 @@ def test_a_network_ships_for_every_preset_at_two_to_five_seats(preset):
     [
         ("bicycle", 2, 0.83),
         ("bicycle", 3, 0.38),
-        ("bicycle", 4, 0.28),
+        ("bicycle", 4, 0.285),
         ("pagat", 2, 0.62),
         ("house", 2, 0.78),
         ("countdown", 2, 0.7),
