@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from unittest import mock
 
@@ -29,8 +30,9 @@ def local_nodes(count):
             for role in [head] + [[f"--address={ADDRESS}"]] * (count - 1):
                 node = subprocess.Popen([*start, *role], stdout=subprocess.PIPE, text=True, start_new_session=True)
                 started.append(node)
-                if not any("--block" in line for line in node.stdout):
-                    raise RuntimeError("a node did not start")
+                printed = "".join(takewhile(lambda line: "--block" not in line, node.stdout))
+                if "Ray runtime started" not in printed:
+                    raise RuntimeError(f"a node did not start: {printed}")
             yield started
         finally:
             for node in started[::-1]:

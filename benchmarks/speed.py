@@ -53,7 +53,7 @@ def aec():
 
 def batch():
     jobs = {f"{games:,} games": batch_job(games) for games in (1, 16, 256, 1024, 4096, 16_384, 65_536, 262_144)}
-    jobs |= {f"{games:,} games, 2 threads": batch_job(games, 2) for games in (4096, 16_384, 262_144)}
+    jobs |= {f"{games:,} games, 2 threads": batch_job(games, 2) for games in (16_384, 262_144)}
     against("Batch step by size, 2 players", "OpenSpiel, all C++", peers.openspiel_cpp(), jobs)
 
 

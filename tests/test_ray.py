@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import textwrap
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -62,14 +63,24 @@ def weights(folder):
 
 @on_cluster
 def test_evaluate_gives_the_local_results_though_a_worker_dies(nodes):
+    (fuse := Path("fuse").resolve()).touch()
     Path("bot.py").write_text(
-        "import random\nclass Bot:\n def __init__(self, rules): pass\n"
-        " def act(self, seen): return random.choice(seen['action_mask'].nonzero()[0])"
+        textwrap.dedent(f"""
+            import os, random, sys
+            class Bot:
+                moves = 0
+                def __init__(self, rules): pass
+                def act(self, seen):
+                    self.moves += 1
+                    if self.moves == 500 and "default_worker" in sys.argv[0] and os.path.exists("{fuse}"):
+                        os.remove("{fuse}")
+                        os.kill(os.getpid(), 9)
+                    return random.choice(seen["action_mask"].nonzero()[0])
+        """)
     )
     arguments = ["evaluate", "ppo", "rulebook", "bot.py:Bot", "--deals", 1100]
-    spread = command(*arguments, "--out", "spread", "--ray", ADDRESS)
-    kill_a_worker(nodes, "ray::_run", lambda: any(Path("spread").glob("results/*.json")))
-    finish(spread)
+    finish(command(*arguments, "--out", "spread", "--ray", ADDRESS))
+    assert not fuse.exists()
     crazy8(*arguments, "--out", "local")
     boards = [json.loads(Path(name, "leaderboard.json").read_text())["agents"] for name in ("spread", "local")]
     first, second = ([agent | {"seconds_per_move": 0} for agent in board] for board in boards)
