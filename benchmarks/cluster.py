@@ -1,12 +1,10 @@
 """How the time of a whole command falls with the workers of a Ray cluster, at one core each."""
 
-import subprocess
 import tempfile
-import time
 
 from crazy8_env.threads import usable_cores
-from nodes import ADDRESS, BIN, local_nodes
-from timing import table
+from nodes import ADDRESS, local_nodes
+from timing import table, whole_command
 
 EVALUATE = "evaluate search rulebook --deals 300"
 TRAIN = "train --steps 2e6 checkpoints=1 report_deals=2 threads=1"
@@ -15,9 +13,8 @@ GRID = "train --steps 1e6 checkpoints=1 report_deals=2 --grid seed=0,1"
 
 def seconds(command):
     with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        subprocess.run([BIN / "crazy8", *command.split(), "--out", folder], check=True, stdout=subprocess.DEVNULL)
-        return f"{time.perf_counter() - started:.0f}"
+        taken, _ = whole_command(*command.split(), "--out", folder)
+    return f"{taken:.0f}"
 
 
 def row(workers):

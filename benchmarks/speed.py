@@ -15,7 +15,7 @@ from crazy8_agents.arena.tournament import Tournament
 from crazy8_agents.arena.workers import Threads
 from crazy8_agents.baselines import BASELINES
 from crazy8_env import Game, Rules
-from timing import in_new_process, number, rates, table
+from timing import in_new_process, number, rates, table, whole_command
 
 
 def against(title, peer_name, peer, jobs, unit="decisions/s"):
@@ -141,7 +141,6 @@ def calls():
 
 def processes():
     first_step = "import crazy8_env; env = crazy8_env.env(); env.reset(); env.step(52); env.last()"
-    command = "from crazy8_agents.cli.main import app; app({!r}.split(), standalone_mode=False)"
     big_batch = "import crazy8_env; b = crazy8_env.batch_env(262_144); s = b.reset()"
     big_batch += "\nfor _ in range(99): s = b.step(b.sample_actions())"
     with tempfile.TemporaryDirectory() as folder:
@@ -149,11 +148,11 @@ def processes():
             "import numba and pettingzoo": min(in_new_process("import numba, pettingzoo") for _ in range(7)),
             "first step, warm cache": min(in_new_process(first_step) for _ in range(7)),
             "first step, cold cache": in_new_process(first_step, os.environ | {"NUMBA_CACHE_DIR": folder}),
-            "crazy8 --help": min(in_new_process(command.format("--help")) for _ in range(3)),
+            "crazy8 --help": min(whole_command("--help") for _ in range(3)),
             "99 steps of 262,144 games": in_new_process(big_batch),
-            "crazy8 evaluate": min(in_new_process(command.format(f"evaluate --out {folder}/{n}")) for n in range(2)),
-            "two baselines, ten million deals": in_new_process(
-                command.format(f"evaluate long_suit rulebook --deals 1e7 --out {folder}/big")
+            "crazy8 evaluate": min(whole_command("evaluate", "--out", f"{folder}/{n}") for n in range(2)),
+            "two baselines, ten million deals": whole_command(
+                "evaluate", "long_suit", "rulebook", "--deals", "1e7", "--out", f"{folder}/big"
             ),
         }
     floor = measured["import numba and pettingzoo"][0]

@@ -20,7 +20,7 @@ from crazy8_agents.ppo.network import Network, slots_of
 from crazy8_agents.ppo.optimizer import Muon
 from crazy8_agents.sb3 import CrazyEightsVecEnv
 from crazy8_env import Rules
-from timing import in_new_process, number, rates, table
+from timing import number, rates, table, whole_command
 
 # A stock learner sees observations only, so neither critic is shown hidden cards.
 CONFIG = Config(opponents={"long_suit": 1}, critic_sees_hands=False, device="cpu")
@@ -96,10 +96,8 @@ def compare_throughput():
     table("Training, decisions/s with one network", ["threads", "stock MaskablePPO", "crazy8", "ratio"], rows)
 
 
-def ours(out, steps, settings):
-    """The seconds of a whole command, from starting Python to the closing results."""
-    command = ["train", "--out", str(out), "--steps", str(steps), "checkpoints=1", "report_deals=2", *settings]
-    return in_new_process(f"from crazy8_agents.cli.main import app; app({command}, standalone_mode=False)")[0]
+def seconds_to_train(out, steps, settings):
+    return whole_command("train", "--out", out, "--steps", steps, "checkpoints=1", "report_deals=2", *settings)[0]
 
 
 def race(seconds):
@@ -120,10 +118,10 @@ def race(seconds):
         theirs.save(saved := Path(folder, "stock.zip"), exclude=["learning_rate", "lr_schedule"])
         goal = win_rate(saved)
         rows = [("stock MaskablePPO", f"{theirs.num_timesteps:,}", f"{seconds:.0f}", f"{goal:.1%}", "")]
-        ours(Path(folder, "compiled"), 1, [])
+        seconds_to_train(Path(folder, "compiled"), 1, [])
         for name, settings in ENTRIES.items():
             for steps in range(200_000, 4_000_000, 200_000):
-                taken = ours(out := Path(folder, f"{name} {steps}"), steps, settings)
+                taken = seconds_to_train(out := Path(folder, f"{name} {steps}"), steps, settings)
                 if (reached := win_rate(out)) >= goal:
                     break
             sooner = f"{seconds / taken:.1f}x" if reached >= goal else "not reached"

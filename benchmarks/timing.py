@@ -30,6 +30,12 @@ def in_new_process(code, environment=None):
     return time.perf_counter() - started, int(run.stdout.split()[-1]) / 1024
 
 
+def whole_command(*arguments):
+    """The same for a `crazy8` command."""
+    words = [str(argument) for argument in arguments]
+    return in_new_process(f"from crazy8_agents.cli.main import app; app({words}, standalone_mode=False)")
+
+
 def table(title, headings, rows):
     print(f"\n### {title}\n\n| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}")
     for row in rows:
