@@ -8,7 +8,7 @@ import pytest
 import crazy8_env
 
 
-def played(threads, games=12_288, steps=30):
+def played(threads, games=16_384, steps=30):
     batch = crazy8_env.batch_env(games, "house", threads=threads)
     step, total = batch.reset(seed=1), 0.0
     for _ in range(steps):

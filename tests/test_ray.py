@@ -66,15 +66,16 @@ def test_evaluate_gives_the_local_results_though_a_worker_dies(nodes):
     (fuse := Path("fuse").resolve()).touch()
     Path("bot.py").write_text(
         textwrap.dedent(f"""
-            import os, random, sys
+            import contextlib, os, random, sys
             class Bot:
                 moves = 0
                 def __init__(self, rules): pass
                 def act(self, seen):
                     self.moves += 1
-                    if self.moves == 500 and "default_worker" in sys.argv[0] and os.path.exists("{fuse}"):
-                        os.remove("{fuse}")
-                        os.kill(os.getpid(), 9)
+                    if self.moves == 500 and "default_worker" in sys.argv[0]:
+                        with contextlib.suppress(FileNotFoundError):  # only one worker can take the fuse
+                            os.remove("{fuse}")
+                            os.kill(os.getpid(), 9)
                     return random.choice(seen["action_mask"].nonzero()[0])
         """)
     )
