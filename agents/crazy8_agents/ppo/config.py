@@ -14,7 +14,7 @@ from crazy8_env.files import read_limited, validated
 from crazy8_env.rules import Rules
 
 MAX_CONFIG_BYTES = 64 * 2**10
-MAX_ROLLOUT = 2**22  # decisions, at about 1 KB each
+MAX_ROLLOUT = 2**22  # decisions, at about 1.4 KB each
 SELF, PAST = "self", "past"
 _NOT_RULES = ("render_mode", "render_seat", "on_illegal")
 
