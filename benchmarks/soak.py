@@ -43,7 +43,7 @@ def random_options(rng):
 def soak(rules, seed, games, steps):
     """Returns how many episodes ended."""
     from crazy8_env import batch_env
-    from crazy8_env.engine.audit import check_games
+    from crazy8_env.engine.kernels.audit import check_games
 
     batch, rng, episodes = batch_env(games, rules, threads=1), np.random.default_rng(seed), 0
     step, high = batch.reset(seed), batch.layout.high()

@@ -13,7 +13,7 @@ import peers
 from crazy8_agents.arena.entrants import enter
 from crazy8_agents.arena.tournament import Tournament
 from crazy8_agents.arena.workers import Threads
-from crazy8_agents.baselines import BASELINES
+from crazy8_agents.players.baselines import BASELINES
 from crazy8_env import Game, Rules
 from timing import in_new_process, number, rates, table, whole_command
 

@@ -12,13 +12,13 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
 from crazy8_agents.arena.leaderboard import against_each
-from crazy8_agents.player import _recall_all
-from crazy8_agents.ppo import run
-from crazy8_agents.ppo.agent import NetworkPlayer, features_of
-from crazy8_agents.ppo.config import Config
-from crazy8_agents.ppo.network import Network, slots_of
-from crazy8_agents.ppo.optimizer import Muon
+from crazy8_agents.players.neural.network import Network, slots_of
+from crazy8_agents.players.neural.player import NetworkPlayer, features_of
+from crazy8_agents.players.player import _recall_all
 from crazy8_agents.sb3 import CrazyEightsVecEnv
+from crazy8_agents.training import run
+from crazy8_agents.training.config import Config
+from crazy8_agents.training.ppo.optimizer import Muon
 from crazy8_env import Rules
 from timing import number, rates, table, whole_command
 

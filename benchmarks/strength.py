@@ -2,7 +2,7 @@
 
 from crazy8_agents.arena.leaderboard import against_each
 from crazy8_agents.arena.report import rate_text
-from crazy8_agents.baselines import BASELINES
+from crazy8_agents.players.baselines import BASELINES
 from crazy8_env import PRESETS, Rules
 from timing import table
 

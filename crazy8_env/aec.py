@@ -10,12 +10,12 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from crazy8_env import spaces
-from crazy8_env.checks import one_of, unknown, whole_number
 from crazy8_env.engine.state import ENDED, seed_from
 from crazy8_env.game import Event, Game, Table, checked_opening
 from crazy8_env.layout import Layout
 from crazy8_env.render import RENDER_MODES, render
 from crazy8_env.rules import ENV_VERSION, Rules
+from crazy8_env.support.checks import one_of, unknown, whole_number
 
 if TYPE_CHECKING:
     from crazy8_env.replay import Replay

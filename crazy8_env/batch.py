@@ -8,14 +8,14 @@ import numpy as np
 
 from crazy8_env import spaces
 from crazy8_env.aec import ON_ILLEGAL
-from crazy8_env.buffers import Recycler
 from crazy8_env.cards import NUM_ACTIONS, checked_action, illegal_action
-from crazy8_env.checks import one_of, whole_number
-from crazy8_env.engine import many
+from crazy8_env.engine.kernels import many
 from crazy8_env.engine.state import GAME, blank_games, new_dice, seed_from
 from crazy8_env.layout import Layout
 from crazy8_env.rules import Rules
-from crazy8_env.threads import run_parts, split, usable_cores
+from crazy8_env.support.buffers import Recycler
+from crazy8_env.support.checks import one_of, whole_number
+from crazy8_env.support.threads import run_parts, split, usable_cores
 
 MAX_GAMES = 2**20
 

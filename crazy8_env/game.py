@@ -17,10 +17,9 @@ from crazy8_env.cards import (
     illegal_action,
     members,
 )
-from crazy8_env.checks import whole_number
-from crazy8_env.engine import single
-from crazy8_env.engine.compiler import entry_point
-from crazy8_env.engine.single import EVENTS_SHIFT, ILLEGAL
+from crazy8_env.engine.jit.compiler import entry_point
+from crazy8_env.engine.kernels import single
+from crazy8_env.engine.kernels.single import EVENTS_SHIFT, ILLEGAL
 from crazy8_env.engine.state import (
     ADDING,
     BLOCKED,
@@ -36,6 +35,7 @@ from crazy8_env.engine.state import (
 )
 from crazy8_env.layout import Layout
 from crazy8_env.rules import Rules
+from crazy8_env.support.checks import whole_number
 
 FORFEIT = NUM_ACTIONS
 """Stands among a game's recorded actions for an illegal one that forfeited."""

@@ -9,9 +9,9 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 
 from crazy8_env.cards import ACTION_NAMES, CARD_NAMES, action_id
-from crazy8_env.files import read_versioned, validated
 from crazy8_env.game import FORFEIT, Game, Opening, checked_opening
 from crazy8_env.rules import ENV_VERSION, MAX_CARDS, Rules
+from crazy8_env.support.files import read_versioned, validated
 
 MAX_ACTIONS = 2**19
 MAX_REPLAY_BYTES = 16 * 2**20

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from crazy8_env.cards import NUM_CARDS, RANKS
-from crazy8_env.checks import one_of, unknown, whole_number
+from crazy8_env.support.checks import one_of, unknown, whole_number
 
 ENV_VERSION = 0
 """Rises whenever a seed or an observation comes to mean something else."""

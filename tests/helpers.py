@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from crazy8_agents.cli.main import app
 from crazy8_env import Game, Rules, action_id, action_name
-from crazy8_env.engine.audit import check_games
+from crazy8_env.engine.kernels.audit import check_games
 from crazy8_env.engine.state import copy_of
 from soak import random_options
 

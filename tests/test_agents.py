@@ -6,12 +6,12 @@ from hypothesis import given, settings
 
 import crazy8_agents
 from crazy8_agents.arena.leaderboard import against_each
-from crazy8_agents.baselines import BASELINES
-from crazy8_agents.ppo.agent import NetworkPlayer
-from crazy8_agents.ppo.champion import Champion
-from crazy8_agents.ppo.config import Shape
-from crazy8_agents.ppo.network import Network
-from crazy8_agents.search import endgame
+from crazy8_agents.players.baselines import BASELINES
+from crazy8_agents.players.neural.network import Network
+from crazy8_agents.players.neural.player import NetworkPlayer
+from crazy8_agents.players.search import endgame
+from crazy8_agents.players.search.champion import Champion
+from crazy8_agents.training.config import Shape
 from crazy8_env import PRESETS, Game, Rules, action_name
 from crazy8_env.cards import members
 from crazy8_env.engine.state import new_dice

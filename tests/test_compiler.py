@@ -14,7 +14,7 @@ def python(code):
 def test_a_change_two_imports_away_is_never_run_stale():
     package = Path("crazy8_probe")
     package.mkdir()
-    header = "from crazy8_env.engine.compiler import compiled, kernel\n"
+    header = "from crazy8_env.engine.jit.compiler import compiled, kernel\n"
     (package / "__init__.py").touch()
     (package / "middle.py").write_text(
         f"{header}from crazy8_probe.far import VALUE\n@compiled\ndef value(): return VALUE"

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import crazy8_env
-from crazy8_agents.ppo.config import assignments, find_config, read_config
+from crazy8_agents.training.config import assignments, find_config, read_config
 from helpers import ROOT, crazy8
 
 CLEAN = "env:\n  rules: house\n  draw_two_rank: '2'\nlr: 0.0003\nsteps: 10000000\n"

@@ -9,7 +9,7 @@ import typer.main
 import yaml
 
 from crazy8_agents.cli.main import app
-from crazy8_agents.ppo.config import Config
+from crazy8_agents.training.config import Config
 from crazy8_env import layout
 from helpers import ROOT, crazy8
 

@@ -17,7 +17,7 @@ from crazy8_agents.arena.entrants import enter
 from crazy8_agents.arena.schedule import lineups
 from crazy8_agents.arena.tournament import Tournament
 from crazy8_agents.arena.workers import Job
-from crazy8_agents.baselines import BASELINES
+from crazy8_agents.players.baselines import BASELINES
 from crazy8_env import PRESETS, Replay, Rules
 from helpers import any_rules, crazy8
 

@@ -17,8 +17,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMoni
 
 import crazy8_agents
 import crazy8_env
+from crazy8_agents.runner.single_seat import SoloGames
 from crazy8_agents.sb3 import CrazyEightsVecEnv
-from crazy8_agents.solo import SoloGames
 
 ID = "crazy8_agents:CrazyEights-v0"
 pytestmark = pytest.mark.filterwarnings("ignore:an illegal action")

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 
 import crazy8_env
 from crazy8_env import Game, Replay, Rules
-from crazy8_env.engine import many, single
-from crazy8_env.engine.audit import check_games
+from crazy8_env.engine.kernels import many, single
+from crazy8_env.engine.kernels.audit import check_games
 from crazy8_env.engine.state import GAME
 from helpers import any_rules, hand, ids, mid_game, play, position, same, seeds, some_move, with_other_hidden_cards
 from soak import soak

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from crazy8_agents.ppo import run_folder
+from crazy8_agents.training import run_folder
 from helpers import TINY, crazy8
 from nodes import ADDRESS, BIN, local_nodes
 

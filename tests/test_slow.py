@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from crazy8_agents.ppo import run_folder
+from crazy8_agents.training import run_folder
 from helpers import ROOT, TINY
 
 pytestmark = pytest.mark.slow

@@ -11,13 +11,14 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
 import crazy8_agents
-from crazy8_agents.ppo import features, run, run_folder
-from crazy8_agents.ppo.agent import features_of
-from crazy8_agents.ppo.buffer import SeatBuffer
-from crazy8_agents.ppo.checkpoint import Checkpoint
-from crazy8_agents.ppo.config import Config, assignments
-from crazy8_agents.ppo.trainer import Trainer
-from crazy8_agents.tables import TABLE
+from crazy8_agents.players.neural import features
+from crazy8_agents.players.neural.checkpoint import Checkpoint
+from crazy8_agents.players.neural.player import features_of
+from crazy8_agents.runner.runner import TABLE
+from crazy8_agents.training import run, run_folder
+from crazy8_agents.training.config import Config, assignments
+from crazy8_agents.training.ppo.buffer import SeatBuffer
+from crazy8_agents.training.ppo.trainer import Trainer
 from crazy8_env import Rules
 from crazy8_env.engine.state import TERMINATED, TRUNCATED, blank_games
 from helpers import TINY, any_rules, crazy8, mid_game

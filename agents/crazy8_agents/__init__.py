@@ -7,7 +7,7 @@ import gymnasium
 from crazy8_env import ENV_VERSION
 
 if TYPE_CHECKING:
-    from crazy8_agents.specs import load
+    from crazy8_agents.loading.specs import load
 
 __all__ = ["load"]
 
@@ -21,6 +21,6 @@ gymnasium.register(
 def __getattr__(name: str) -> Any:
     if name != "load":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from crazy8_agents.specs import load  # on first use, because it loads Numba
+    from crazy8_agents.loading.specs import load  # on first use, because it loads Numba
 
     return load

@@ -7,14 +7,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from crazy8_agents.solo import SoloGames, View
+from crazy8_agents.runner.single_seat import SoloGames, View
 from crazy8_env import spaces
 from crazy8_env.cards import checked_action
-from crazy8_env.checks import one_of
 from crazy8_env.game import Game, Opening
 from crazy8_env.render import RENDER_MODES, render
 from crazy8_env.replay import MAX_ACTIONS, Replay
 from crazy8_env.rules import Rules
+from crazy8_env.support.checks import one_of
 
 
 class SoloEnv(gymnasium.Env):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
-from crazy8_agents.solo import SoloGames
+from crazy8_agents.runner.single_seat import SoloGames
 from crazy8_env import spaces
 from crazy8_env.rules import Rules
 

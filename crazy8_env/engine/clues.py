@@ -1,7 +1,7 @@
 """What an attentive player remembers of each seat. It rests on public events alone, and no rule depends on it."""
 
-from crazy8_env.engine.bits import count, of_rank, of_suit, rank_of, suit_of
-from crazy8_env.engine.compiler import compiled, inlined
+from crazy8_env.engine.jit.bits import count, of_rank, of_suit, rank_of, suit_of
+from crazy8_env.engine.jit.compiler import compiled, inlined
 from crazy8_env.engine.legal import wild_rank
 from crazy8_env.engine.state import NO_RANK, Seat, State
 

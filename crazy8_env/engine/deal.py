@@ -3,10 +3,10 @@
 from typing import Any
 
 from crazy8_env.cards import EIGHT, NUM_CARDS
-from crazy8_env.engine.bits import rank_of
 from crazy8_env.engine.clues import forget_lacks
-from crazy8_env.engine.compiler import compiled, inlined
-from crazy8_env.engine.dice import branch, shuffle
+from crazy8_env.engine.jit.bits import rank_of
+from crazy8_env.engine.jit.compiler import compiled, inlined
+from crazy8_env.engine.jit.rng import branch, shuffle
 from crazy8_env.engine.piles import add, clear, discard, turn_up
 from crazy8_env.engine.state import CALLING, State
 from crazy8_env.engine.turns import beside, end_turn

@@ -1,8 +1,8 @@
 """What the player to act may do."""
 
 from crazy8_env.cards import ACE, ANNOUNCE, CALL, DRAW, PASS
-from crazy8_env.engine.bits import of_rank, of_suit, rank_of
-from crazy8_env.engine.compiler import inlined
+from crazy8_env.engine.jit.bits import of_rank, of_suit, rank_of
+from crazy8_env.engine.jit.compiler import inlined
 from crazy8_env.engine.piles import can_draw
 from crazy8_env.engine.state import ADDING, ANNOUNCING, CALLING, PLAYING, Seat, State
 

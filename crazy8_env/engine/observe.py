@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from crazy8_env.cards import NUM_ACTIONS, NUM_CARDS
-from crazy8_env.engine.bits import count, lowest, rank_of, spread, suit_of
 from crazy8_env.engine.clues import keeps_to_clues
-from crazy8_env.engine.compiler import compiled, inlined
+from crazy8_env.engine.jit.bits import count, lowest, rank_of, spread, suit_of
+from crazy8_env.engine.jit.compiler import compiled, inlined
 from crazy8_env.engine.piles import clear
 from crazy8_env.engine.state import OVER, State
 from crazy8_env.engine.turns import beside

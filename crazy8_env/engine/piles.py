@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from crazy8_env.engine.bits import suit_of
-from crazy8_env.engine.compiler import compiled, inlined
-from crazy8_env.engine.dice import shuffle
+from crazy8_env.engine.jit.bits import suit_of
+from crazy8_env.engine.jit.compiler import compiled, inlined
+from crazy8_env.engine.jit.rng import shuffle
 from crazy8_env.engine.state import RESHUFFLED, Seat, State
 
 

@@ -1,9 +1,9 @@
 """Ending a hand or an episode: points, winners and rewards."""
 
 from crazy8_env.cards import CARD_NAMES, RANK_POINTS
-from crazy8_env.engine.bits import count, has
-from crazy8_env.engine.compiler import compiled, inlined
 from crazy8_env.engine.deal import deal, shuffle_pack
+from crazy8_env.engine.jit.bits import count, has
+from crazy8_env.engine.jit.compiler import compiled, inlined
 from crazy8_env.engine.state import HAND_ENDED, OVER, TERMINATED, Seat, State
 from crazy8_env.engine.turns import beside
 

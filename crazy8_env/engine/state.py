@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from crazy8_env.cards import RANKS
-from crazy8_env.checks import whole_number
 from crazy8_env.rules import MAX_CARDS, MAX_PLAYERS, Rules
+from crazy8_env.support.checks import whole_number
 
 State: TypeAlias = Any
 """A `GAME` record."""

@@ -1,9 +1,9 @@
 """One action, and all that follows from it."""
 
 from crazy8_env.cards import CALL, DRAW, NUM_CARDS, PASS
-from crazy8_env.engine.bits import of_rank, rank_of
 from crazy8_env.engine.clues import note_no_play, note_play
-from crazy8_env.engine.compiler import compiled, inlined
+from crazy8_env.engine.jit.bits import of_rank, rank_of
+from crazy8_env.engine.jit.compiler import compiled, inlined
 from crazy8_env.engine.legal import may_pass_by_choice, playable, wild_rank
 from crazy8_env.engine.piles import can_draw, discard, remove, take
 from crazy8_env.engine.score import end_hand

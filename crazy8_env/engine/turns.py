@@ -1,8 +1,8 @@
 """Whose turn comes next."""
 
 from crazy8_env.cards import NUM_CARDS
-from crazy8_env.engine.bits import rank_of
-from crazy8_env.engine.compiler import inlined
+from crazy8_env.engine.jit.bits import rank_of
+from crazy8_env.engine.jit.compiler import inlined
 from crazy8_env.engine.state import PLAYING, State
 
 

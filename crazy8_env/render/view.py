@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crazy8_env.cards import SUIT_NAMES
 from crazy8_env.game import Game
-from crazy8_env.names import printable
+from crazy8_env.support.names import printable
 
 
 class SeatView(NamedTuple):

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from crazy8_agents.classes import fingerprint
-from crazy8_agents.specs import load
-from crazy8_env.names import printable
+from crazy8_agents.loading.classes import fingerprint
+from crazy8_agents.loading.specs import load
 from crazy8_env.rules import Rules
+from crazy8_env.support.names import printable
 
 MAX_ENTRANTS = 64
 

@@ -13,8 +13,8 @@ from crazy8_agents.arena.results import TableResult, block_sizes
 from crazy8_agents.arena.schedule import Lineup, against_field
 from crazy8_agents.arena.statistics import interval, rate_interval, resample, resampling_weights
 from crazy8_agents.arena.tournament import Tournament
-from crazy8_env.names import printable
 from crazy8_env.rules import ENV_VERSION, Rules
+from crazy8_env.support.names import printable
 
 FORMAT, VERSION = "crazy8-leaderboard", 1
 ANCHOR = "random_play"

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from crazy8_agents.baselines.simple import held
-from crazy8_agents.player import Player
-from crazy8_agents.tables import Tables
-from crazy8_env.engine.bits import of_rank
-from crazy8_env.engine.compiler import kernel
-from crazy8_env.engine.dice import branch, shuffle
+from crazy8_agents.players.baselines.simple import held
+from crazy8_agents.players.player import Player
+from crazy8_agents.runner.runner import Tables
+from crazy8_env.engine.jit.bits import of_rank
+from crazy8_env.engine.jit.compiler import kernel
+from crazy8_env.engine.jit.rng import branch, shuffle
 from crazy8_env.engine.legal import wild_rank
 from crazy8_env.engine.score import win_share
 from crazy8_env.engine.state import DICE, TRUNCATED, blank_games, record

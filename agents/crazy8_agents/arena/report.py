@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from crazy8_agents.arena.leaderboard import FORMAT, Board
-from crazy8_env.files import write_whole
+from crazy8_env.support.files import write_whole
 
 FILES = tuple(f"leaderboard.{suffix}" for suffix in ("json", "csv", "md", "html"))
 

@@ -11,9 +11,9 @@ from pydantic import BaseModel
 
 from crazy8_agents.arena import match
 from crazy8_agents.arena.workers import Outcome
-from crazy8_env.engine.compiler import source_digest
-from crazy8_env.files import read_versioned, write_whole
+from crazy8_env.engine.jit.compiler import source_digest
 from crazy8_env.rules import ENV_VERSION, Rules
+from crazy8_env.support.files import read_versioned, write_whole
 
 MAX_BLOCKS = 500
 

@@ -10,9 +10,9 @@ from crazy8_agents.arena.entrants import Entrant
 from crazy8_agents.arena.results import Store, TableResult
 from crazy8_agents.arena.schedule import Lineup, lineups
 from crazy8_agents.arena.workers import Job, Outcome, Threads, Workers, jobs
-from crazy8_env.checks import whole_number
 from crazy8_env.replay import Replay
 from crazy8_env.rules import Rules
+from crazy8_env.support.checks import whole_number
 
 MAX_DEALS = 10**9
 MAX_TABLES = 20_000

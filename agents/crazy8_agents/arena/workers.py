@@ -12,14 +12,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from crazy8_agents.arena.match import Match
-from crazy8_agents.guest import Guest, seated
-from crazy8_agents.player import Player
-from crazy8_env.checks import whole_number
+from crazy8_agents.players.external import Guest, seated
+from crazy8_agents.players.player import Player
 from crazy8_env.engine.state import seed_from
 from crazy8_env.game import Opening
 from crazy8_env.replay import MAX_ACTIONS, Replay
 from crazy8_env.rules import Rules
-from crazy8_env.threads import usable_cores
+from crazy8_env.support.checks import whole_number
+from crazy8_env.support.threads import usable_cores
 
 _LOG_BYTES = 2**27
 

@@ -12,9 +12,9 @@ from typing import Any
 
 from crazy8_agents.cli.common import command_line, console, progress_bar
 from crazy8_agents.cluster.connection import joined
-from crazy8_agents.ppo import run_folder
-from crazy8_agents.ppo.config import Config, parse_yaml, read_config
-from crazy8_env.names import printable
+from crazy8_agents.training import run_folder
+from crazy8_agents.training.config import Config, parse_yaml, read_config
+from crazy8_env.support.names import printable
 
 MAX_RUNS = 1000
 

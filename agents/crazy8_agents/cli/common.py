@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from crazy8_agents.ppo.config import assignments, find_config, read_config
+from crazy8_agents.training.config import assignments, find_config, read_config
 from crazy8_env.rules import Rules
 
 console = Console(markup=False, highlight=False, emoji=False)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from crazy8_env.names import printable
+from crazy8_env.support.names import printable
 
 app = typer.Typer(
     help="Train, rank and play Crazy Eights agents.",

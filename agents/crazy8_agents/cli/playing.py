@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from crazy8_agents.cli.common import console, require_new
-from crazy8_agents.specs import load
+from crazy8_agents.loading.specs import load
 from crazy8_env.cards import action_id, action_name
-from crazy8_env.checks import whole_number
 from crazy8_env.engine.state import HAND_ENDED
 from crazy8_env.game import Game
-from crazy8_env.names import printable
 from crazy8_env.render import render
 from crazy8_env.render.view import View
 from crazy8_env.render.words import rules_in_words, why_illegal
 from crazy8_env.replay import Replay
 from crazy8_env.rules import Rules
+from crazy8_env.support.checks import whole_number
+from crazy8_env.support.names import printable
 
 _HELP = "Type a card (10h, TH), draw, pass, a suit to call, or last card. Also: hint, rules, quit."
 
@@ -84,7 +84,7 @@ def _ask(game: Game, names: list[str]) -> int | None:
 
 @cache
 def _adviser(rules: Rules) -> tuple[str, Any]:
-    from crazy8_agents.ppo.shipped import fitting
+    from crazy8_agents.players.neural.shipped import fitting
 
     name = "champion" if fitting(rules) else "search"
     return name, load(name, rules)

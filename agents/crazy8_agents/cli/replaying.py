@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 
 from crazy8_agents.cli.common import console, require_new
-from crazy8_env.checks import whole_number
-from crazy8_env.names import printable
 from crazy8_env.render import render
 from crazy8_env.replay import Replay
 from crazy8_env.rules import Rules
+from crazy8_env.support.checks import whole_number
+from crazy8_env.support.names import printable
 
 
 def replay(path: Path, seat: int | None, gif: Path | None) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 import typer
 
 from crazy8_agents.cli.common import command_line, console, progress_bar
-from crazy8_agents.ppo import run_folder
-from crazy8_agents.ppo.config import Config, assignments, find_config, parse_yaml, read_config
-from crazy8_env.names import printable
+from crazy8_agents.training import run_folder
+from crazy8_agents.training.config import Config, assignments, find_config, parse_yaml, read_config
 from crazy8_env.rules import Rules
+from crazy8_env.support.names import printable
 
 
 def overrides(settings: list[str] | None, seed: int | None, steps: str | None) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def train(
     else:
         out = _train_here(config, stem, out, resume)
 
-    from crazy8_agents.baselines import BASELINES
+    from crazy8_agents.players.baselines import BASELINES
 
     _print_results(config, out, list(BASELINES))
 
@@ -61,7 +61,7 @@ def exploit(agent: str, rules: Rules, changes: dict[str, Any], out: Path | None,
 
 
 def _train_here(config: Config, stem: str, out: Path | None, resume: bool) -> Path:
-    from crazy8_agents.ppo import run
+    from crazy8_agents.training import run
 
     trainer = run.prepare(config)
     out = out or run_folder.new_folder(stem)

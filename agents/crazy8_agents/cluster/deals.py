@@ -9,7 +9,7 @@ from typing import Any
 import ray
 
 from crazy8_agents.arena.workers import Job, Outcome, in_order, one_torch_thread
-from crazy8_agents.player import Player
+from crazy8_agents.players.player import Player
 
 
 @ray.remote(max_retries=10)

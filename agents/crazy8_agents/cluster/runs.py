@@ -11,7 +11,7 @@ from typing import Any
 
 import ray
 
-from crazy8_agents.ppo.config import Config
+from crazy8_agents.training.config import Config
 
 _RETRIES = 5
 
@@ -67,7 +67,7 @@ def _order(config: Config, folder: Path, command: str) -> dict[str, Any]:
 
 
 def _train(order: dict[str, Any]) -> None:
-    from crazy8_agents.ppo import run, run_folder
+    from crazy8_agents.training import run, run_folder
 
     if not (order["folder"] / run_folder.CONFIG).is_file():
         raise ValueError(f"a node cannot see {order['folder']}; choose an --out that all nodes share")

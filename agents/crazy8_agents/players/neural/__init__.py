@@ -1,0 +1,1 @@
+"""Networks as players: their features, architectures and checkpoints."""

@@ -1,0 +1,1 @@
+"""Many games with an agent in each seat."""

@@ -1,0 +1,1 @@
+"""Training runs and sweeps: their settings, folders and results."""

@@ -1,0 +1,107 @@
+"""A rollout of turn-based games, in which each decision leads to the same seat's next one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
+
+from crazy8_agents.players.neural.features import ROW_WIDTH
+from crazy8_agents.players.neural.network import slots_of
+from crazy8_env.engine.jit.compiler import inlined, kernel
+from crazy8_env.engine.state import TERMINATED, record
+from crazy8_env.rules import MAX_PLAYERS
+
+# Successors that are no index: the seat has not decided again yet, or the episode terminated before it did.
+OPEN, LAST = -1, -2
+POINTS_UNIT = 100  # point rewards are learnt in hundreds
+
+DECISION = record(legal="i8", slot="i8", successor="i4", log_prob="f4", value="f4", reward="f4", advantage="f4")
+
+
+class SeatBuffer:
+    """Stands in for MaskablePPO's rollout buffer.
+
+    A decision that is still open when the rollout or a truncated episode ends has no known outcome. It lends its
+    value to the decision before it, and is not itself trained on.
+    """
+
+    def __init__(self, games: int, capacity: int, minibatches: int, device: torch.device) -> None:
+        self.features = torch.empty((capacity, ROW_WIDTH), dtype=torch.int8, device=device)
+        self.decisions = np.zeros(capacity, DECISION)
+        self._latest = np.empty((games, MAX_PLAYERS), np.int32)
+        self._minibatches = minibatches
+        self.reset(np.random.default_rng())
+
+    def reset(self, rng: np.random.Generator) -> None:
+        self.size, self._rng = 0, rng
+        self._latest[:] = OPEN
+
+    def add(self, games: np.ndarray, tables: np.ndarray, rows: np.ndarray, **columns: np.ndarray) -> None:
+        """Record a decision in each of ``games[rows]``, before it is played. Its features are already in place."""
+        for name, column in columns.items():
+            self.decisions[name][self.size : self.size + len(rows)] = column
+        _link(self.decisions, self._latest, games, tables, rows, self.size)
+        self.size += len(rows)
+
+    def close(self, games: np.ndarray, tables: np.ndarray, rows: np.ndarray) -> None:
+        """Pay every seat of these finished games."""
+        _close(self.decisions, self._latest, games, tables, rows)
+
+    def finish(self, gamma: float, gae_lambda: float) -> None:
+        _estimate_advantages(self.decisions[: self.size], gamma, gae_lambda)
+        self.trained = np.flatnonzero(self.decisions["successor"][: self.size] != OPEN)
+        self.values = self.decisions["value"][self.trained]
+        self.returns = self.values + self.decisions["advantage"][self.trained]
+
+    def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:
+        """A fixed number of shuffled minibatches, so that data-parallel workers keep in step."""
+        order = self._rng.permutation(self.trained)
+        legal, slot, value, log_prob, advantage = (
+            self.decisions[name][order] for name in ("legal", "slot", "value", "log_prob", "advantage")
+        )
+        columns = order, slot, value, log_prob, advantage, value + advantage, slots_of(legal)
+        parts = (
+            torch.from_numpy(column).to(self.features.device).tensor_split(self._minibatches) for column in columns
+        )
+        for indices, *rest in zip(*parts, strict=True):
+            yield MaskableRolloutBufferSamples(self.features.index_select(0, indices), *rest)
+
+
+@inlined
+def _settle(decisions: np.ndarray, earlier: int, successor: int, tally: np.void, in_points: bool) -> None:
+    if earlier != OPEN:
+        decisions[earlier].successor = successor
+        decisions[earlier].reward = tally["reward"] / (POINTS_UNIT if in_points else 1)
+    tally["reward"] = 0
+
+
+@kernel
+def _link(
+    decisions: np.ndarray, latest: np.ndarray, games: np.ndarray, tables: np.ndarray, rows: np.ndarray, first: int
+) -> None:
+    for index, row in enumerate(rows):
+        seat = games[row].player
+        _settle(decisions, latest[row, seat], first + index, tables[row].tallies[seat], games[row].rules.point_rewards)
+        latest[row, seat] = first + index
+        decisions[first + index].successor = OPEN
+
+
+@kernel
+def _close(decisions: np.ndarray, latest: np.ndarray, games: np.ndarray, tables: np.ndarray, rows: np.ndarray) -> None:
+    for row in rows:
+        game = games[row]
+        successor = LAST if game.events & TERMINATED else OPEN
+        for seat in range(game.rules.num_players):
+            _settle(decisions, latest[row, seat], successor, tables[row].tallies[seat], game.rules.point_rewards)
+            latest[row, seat] = OPEN
+
+
+@kernel
+def _estimate_advantages(decisions: np.ndarray, gamma: float, gae_lambda: float) -> None:
+    for index in range(len(decisions) - 1, -1, -1):
+        decision = decisions[index]
+        decision.advantage = 0 if decision.successor == OPEN else decision.reward - decision.value
+        if decision.successor >= 0:
+            following = decisions[decision.successor]
+            decision.advantage += gamma * (following.value + gae_lambda * following.advantage)

@@ -1,0 +1,1 @@
+"""The entry points through which Python calls the engine."""

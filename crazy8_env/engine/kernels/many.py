@@ -1,0 +1,111 @@
+"""Python's way into an array of games. ``legal`` keeps each game's legal actions, so that checks touch no game."""
+
+import numpy as np
+
+from crazy8_env.cards import NUM_ACTIONS
+from crazy8_env.engine.deal import new_episode, next_seed
+from crazy8_env.engine.jit.bits import count, has, nth
+from crazy8_env.engine.jit.compiler import brief_kernel, inlined, kernel
+from crazy8_env.engine.jit.prefetch import prefetch
+from crazy8_env.engine.jit.rng import below, branch
+from crazy8_env.engine.legal import legal_actions
+from crazy8_env.engine.observe import observe, write_mask, write_state
+from crazy8_env.engine.score import forfeit, reward
+from crazy8_env.engine.state import ENDED, TERMINATED, TRUNCATED, State
+from crazy8_env.engine.step import step
+
+
+@inlined
+def _show(game: State, observation: np.ndarray, mask: np.ndarray) -> int:
+    legal = legal_actions(game)
+    observe(game, game.player, observation)
+    write_mask(legal, mask)
+    return legal
+
+
+@kernel
+def start(
+    games: np.ndarray,
+    legal: np.ndarray,
+    seed: np.uint64,
+    fresh: bool,
+    observations: np.ndarray,
+    masks: np.ndarray,
+    players: np.ndarray,
+) -> None:
+    """Deal each game from the seed if ``fresh``, or else deal its next episode. Game 0 takes the seed as it is."""
+    for index in range(len(games)):
+        game = games[index]
+        new_episode(game, (branch(seed, -1 - index) if index else seed) if fresh else next_seed(game))
+        legal[index] = _show(game, observations[index], masks[index])
+        players[index] = game.player
+
+
+@brief_kernel
+def first_refused(legal: np.ndarray, actions: np.ndarray, forfeits: bool) -> int:
+    """The first game whose action is out of range or, unless that forfeits, illegal. It is -1 if there is none."""
+    for index in range(len(legal)):
+        if not 0 <= actions[index] < NUM_ACTIONS or not (forfeits or has(legal[index], actions[index])):
+            return index
+    return -1
+
+
+@kernel
+def advance(
+    first: int,
+    last: int,
+    games: np.ndarray,
+    legal: np.ndarray,
+    actions: np.ndarray,
+    finished: np.ndarray,
+    observations: np.ndarray,
+    masks: np.ndarray,
+    players: np.ndarray,
+    rewards: np.ndarray,
+    terminated: np.ndarray,
+    truncated: np.ndarray,
+) -> int:
+    """Step a range of games. Those that end are copied to ``finished[first:]`` and dealt again; returns how many."""
+    ended = 0
+    for index in range(first, last):
+        game = games[index]
+        prefetch(games[min(index + 4, last - 1)])
+        if has(legal[index], actions[index]):
+            step(game, actions[index])
+        else:
+            forfeit(game)
+        for seat in range(game.rules.num_players):
+            rewards[index, seat] = reward(game, seat)
+        terminated[index] = game.events & TERMINATED != 0
+        truncated[index] = game.events & TRUNCATED != 0
+        if game.events & ENDED:
+            finished[first + ended] = game
+            ended += 1
+            new_episode(game, next_seed(game))
+        legal[index] = _show(game, observations[index], masks[index])
+        players[index] = game.player
+    return ended
+
+
+@brief_kernel
+def sample(legal: np.ndarray, dice: np.ndarray, actions: np.ndarray) -> None:
+    """In two passes, because the second is vectorised only if the dice are not in it."""
+    for index in range(len(legal)):
+        actions[index] = below(dice[0], count(legal[index]))
+    for index in range(len(legal)):
+        actions[index] = nth(legal[index], actions[index])
+
+
+@kernel
+def look(games: np.ndarray, rows: np.ndarray, seats: np.ndarray, observations: np.ndarray, masks: np.ndarray) -> None:
+    """What each of ``seats`` sees in the game of the same place in ``rows``."""
+    for index in range(len(rows)):
+        game = games[rows[index]]
+        observe(game, seats[index], observations[index])
+        write_mask(legal_actions(game) if seats[index] == game.player else 0, masks[index])
+
+
+@kernel
+def reveal(games: np.ndarray, states: np.ndarray) -> None:
+    for index in range(len(games)):
+        write_state(games[index], states[index])

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of cards: argument checks, files, buffers and threads."""
