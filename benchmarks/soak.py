@@ -8,36 +8,14 @@ import numpy as np
 
 
 def random_options(rng):
-    """Any allowed set of options."""
-    from crazy8_env import Rules
+    """Any allowed set of options, with limits low enough to be reached, and now and then a small deck."""
+    from crazy8_env.rule_family import RuleFamily
 
-    def sometimes(value):
-        return value if rng.random() < 0.3 else None
-
-    while True:
-        flags = ("voluntary_draw", "draw_ends_turn", "reshuffle", "last_card", "multi_play")
-        options = {name: bool(rng.integers(2)) for name in flags}
-        ranks = rng.permutation(list("2345679TJQKA"))
-        for name, rank in zip(("skip_rank", "reverse_rank", "draw_two_rank"), ranks, strict=False):
-            options[name] = str(rank) if rng.integers(2) else None
-        options |= {
-            "num_players": int(rng.choice([2, 2, 3, 4, rng.integers(2, 16)])),
-            "hand_size": int(rng.choice([1, 2, 5, 7, rng.integers(1, 44)])),
-            "decks": int(rng.integers(1, 3)),
-            "starter_eight": str(rng.choice(["bury", "dealer_calls"])),
-            "draw_limit": sometimes(int(rng.integers(1, 6))),
-            "target_score": sometimes(int(rng.integers(1, 150))),
-            "num_hands": sometimes(int(rng.integers(1, 4))),
-            "max_steps": int(rng.choice([5, 60, 400, 2000])),
-            "reward": str(rng.choice(["win", "points"])),
-        }
-        if rng.random() < 0.15:
-            options |= {"countdown": True, "reshuffle": True, "hand_size": 8, "reward": "win"}
-            options |= {"target_score": None, "num_hands": None}
-        try:
-            return Rules(**options)
-        except ValueError:
-            continue
+    fixed = {"max_steps": int(rng.choice([5, 60, 400, 2000])), "max_reshuffles": [0, 2, 50, None][rng.integers(4)]}
+    if rng.random() < 0.2:
+        ranks = "8" + "".join(rng.permutation(list("2345679TJQKA"))[: rng.integers(2, 12)])
+        fixed |= {"ranks": ranks, "suits": int(rng.integers(2, 5))}
+    return RuleFamily({"rules": "any", **fixed}).draw(rng)
 
 
 def soak(rules, seed, games, steps):

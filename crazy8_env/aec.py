@@ -11,7 +11,8 @@ from pettingzoo import AECEnv
 
 from crazy8_env import spaces
 from crazy8_env.engine.state import ENDED, seed_from
-from crazy8_env.game import Event, Game, Table, checked_opening
+from crazy8_env.game import Game, Table, checked_opening
+from crazy8_env.history import Event, checked_history
 from crazy8_env.layout import Layout
 from crazy8_env.render import RENDER_MODES, render
 from crazy8_env.rules import ENV_VERSION, Rules
@@ -56,11 +57,13 @@ class CrazyEights(AECEnv):
         render_mode: str | None = None,
         render_seat: int | str = "current",
         on_illegal: str = "raise",
+        history: int | None = None,
         **options: Any,
     ) -> None:
         super().__init__()
         self.rules = Rules.of(rules, **options)
         self.layout = Layout(self.rules)
+        self.history_length = checked_history(history)
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
         if isinstance(render_seat, str):
             self.render_seat: int | str = one_of("render_seat", render_seat, ("current", "all"))
@@ -69,7 +72,9 @@ class CrazyEights(AECEnv):
         self._forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
 
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.num_players)]
-        self.observation_spaces = {agent: spaces.observation_space(self.layout) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.observation_space(self.layout, self.history_length) for agent in self.possible_agents
+        }
         self.action_spaces = {agent: spaces.action_space() for agent in self.possible_agents}
         self.state_space = spaces.state_space(self.layout)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -127,13 +132,19 @@ class CrazyEights(AECEnv):
     def observe(self, agent: str) -> Observation:
         if agent not in self._seats:
             raise unknown("agent", agent, self.possible_agents)
-        return self.game.observe(self._seats[agent])
+        return self.game.observe(self._seats[agent], self.history_length)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         game, agent = self.game, self.agent_selection
         if game.events & ENDED or not observe:
             return super().last(observe)
-        return game.observe(game.player), self._cumulative_rewards[agent], False, False, self.infos[agent]
+        return (
+            game.observe(game.player, self.history_length),
+            self._cumulative_rewards[agent],
+            False,
+            False,
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
         for _ in repeat(None, min(max_iter, sys.maxsize)):

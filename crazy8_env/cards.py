@@ -21,6 +21,8 @@ PASS = 53
 CALL = 54  # plus the suit
 ANNOUNCE = 58
 NUM_ACTIONS = 59
+FORFEIT = NUM_ACTIONS
+"""Stands among a game's recorded actions for an illegal one that forfeited."""
 
 CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 ACTION_NAMES = (*CARD_NAMES, "draw", "pass", *(f"call {suit}" for suit in SUIT_NAMES), "last card")

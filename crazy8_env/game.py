@@ -9,9 +9,9 @@ import numpy as np
 
 from crazy8_env.cards import (
     CARD_NAMES,
+    FORFEIT,
     NUM_ACTIONS,
     NUM_CARDS,
-    PASS,
     action_id,
     checked_action,
     illegal_action,
@@ -21,36 +21,22 @@ from crazy8_env.engine.jit.compiler import entry_point
 from crazy8_env.engine.kernels import single
 from crazy8_env.engine.kernels.single import EVENTS_SHIFT, ILLEGAL
 from crazy8_env.engine.state import (
-    ADDING,
     BLOCKED,
     ENDED,
-    HAND_ENDED,
     PHASE_NAMES,
-    RESHUFFLED,
     TERMINATED,
     TRUNCATED,
     blank_games,
     copy_of,
     seed_from,
 )
+from crazy8_env.history import Event, Historian, checked_history
 from crazy8_env.layout import Layout
 from crazy8_env.rules import Rules
 from crazy8_env.support.checks import whole_number
 
-FORFEIT = NUM_ACTIONS
-"""Stands among a game's recorded actions for an illegal one that forfeited."""
-
 _PLAYER_BITS = (1 << EVENTS_SHIFT) - 1
 _SHUFFLED = np.empty(0, np.int8)
-
-
-class Event(NamedTuple):
-    """One line of a hand's public history."""
-
-    seat: int | None  # None for the starter, which nobody plays
-    action: int
-    taken: int = 0  # cards that the seat took from the stock
-    reshuffled: bool = False
 
 
 class Opening(NamedTuple):
@@ -121,7 +107,7 @@ class Game:
         self.events = 0
         self._box = box
         self._origin = box.tobytes()
-        self._historian: _Historian | None = None
+        self._historian: Historian | None = None
         self._move, self._look = _entry_points()
 
     def copy(self) -> Self:
@@ -149,7 +135,7 @@ class Game:
 
     @property
     def blocked(self) -> bool:
-        """Whether the latest step ended a hand in which nobody could play."""
+        """Whether the latest step ended a hand that nobody went out of."""
         return bool(self.events & BLOCKED)
 
     @property
@@ -196,13 +182,18 @@ class Game:
         else:
             self.step(recorded)
 
-    def observe(self, seat: int) -> dict[str, np.ndarray]:
-        """What the seat knows and may do, in new arrays."""
+    def observe(self, seat: int, history: int | None = None) -> dict[str, np.ndarray]:
+        """What the seat knows and may do, in new arrays. ``history`` adds that many of the latest public events."""
+        box = self._box
         if seat is not self.player:
             seat = whole_number("seat", seat, 0, self.rules.num_players - 1)
+            box = self.as_seen_by(seat)._box
         observation, mask = _empty(self.layout.size, _FLOAT), _empty(NUM_ACTIONS, _BYTE)
-        self._look(self._box, seat, observation, mask)
-        return {"observation": observation, "action_mask": mask}
+        self._look(box, seat, observation, mask)
+        if not history:
+            return {"observation": observation, "action_mask": mask}
+        events = self._followed().rows(seat, checked_history(history))
+        return {"observation": observation, "action_mask": mask, "history": events}
 
     def state(self) -> np.ndarray:
         """Everything, hidden cards too, as one vector."""
@@ -228,11 +219,22 @@ class Game:
 
     def history(self) -> list[Event]:
         """What everyone at the table saw in this hand, from the starter on."""
+        return self._followed().events()
+
+    def as_seen_by(self, seat: int) -> Self:
+        """This game or, while another seat is still adding cards, a copy from before the first of them."""
+        if seat == self.player or not single.unseen_plays_of(self._box):
+            return self
+        historian, earlier = self._followed(), self.copy()
+        earlier._box, earlier.actions = copy_of(historian.box), self.actions[: historian.followed]
+        earlier.events = int(historian.box["events"][0])
+        return earlier
+
+    def _followed(self) -> Historian:
         if self._historian is None:
-            first = self.__class__.__new__(self.__class__)
-            first._adopt(self.rules, np.frombuffer(bytearray(self._origin), self._box.dtype), self.opening)
-            self._historian = _Historian(first)
-        return self._historian.after(self.actions)
+            self._historian = Historian(self._origin)
+        self._historian.follow(self.actions, len(self.actions) - single.unseen_plays_of(self._box))
+        return self._historian
 
     def following_seed(self) -> int:
         """The seed of the episode that comes after this one in an environment."""
@@ -241,30 +243,6 @@ class Game:
 
 _empty, _FLOAT, _BYTE = np.empty, np.dtype(np.float32), np.dtype(np.int8)  # looked up once, not at every step
 _PLAIN_FIELDS = ("suit", "dealer", "player", "direction", "penalty", "draws", "top_wild", "hands_played")
-
-
-class _Historian:
-    """Follows a game at a distance, so that steps pay nothing for a history that nobody asks for."""
-
-    def __init__(self, game: Game) -> None:
-        self._game = game
-        self._start_hand()
-
-    def _start_hand(self) -> None:
-        self._events = [Event(None, int(self._game._box["top"][0]))]
-
-    def after(self, actions: bytearray) -> list[Event]:
-        game = self._game
-        sizes = game._box["seats"]["size"][0]
-        for action in actions[len(game.actions) :]:
-            seat, phase, held = game.player, game._box["phase"][0], int(sizes[game.player])
-            game.repeat(action)
-            if game.events & HAND_ENDED and not game.over:
-                self._start_hand()
-            elif action != FORFEIT and (phase, action) != (ADDING, PASS):  # which would give away a card held back
-                taken = int(sizes[seat]) - held + (action < NUM_CARDS)
-                self._events.append(Event(seat, action, taken, bool(game.events & RESHUFFLED)))
-        return self._events.copy()
 
 
 @lru_cache(maxsize=64)
@@ -282,19 +260,20 @@ def _entry_points() -> tuple[Any, Any]:
 def checked_opening(rules: Rules, seed: int, deck: Iterable[str | int] | None, dealer: int | None) -> Opening:
     last = rules.num_players - 1
     dealer = last if dealer is None else whole_number("dealer", dealer, 0, last)
-    return Opening(seed, dealer, () if deck is None else _checked_deck(deck, rules.decks))
+    return Opening(seed, dealer, () if deck is None else _checked_deck(deck, rules))
 
 
-def _checked_deck(deck: Any, decks: int) -> tuple[int, ...]:
+def _checked_deck(deck: Any, rules: Rules) -> tuple[int, ...]:
     if not isinstance(deck, list | tuple | range | np.ndarray):
         raise ValueError(f"deck must be a list of card names or ids, not {type(deck).__name__}")
-    if len(deck) != NUM_CARDS * decks:
-        raise ValueError(f"deck has {len(deck)} cards, but decks={decks} needs {NUM_CARDS * decks}")
+    pack = Counter(rules.cards * rules.decks)
+    if len(deck) != pack.total():
+        raise ValueError(f"deck has {len(deck)} cards, but these rules need {pack.total()}")
     cards = tuple(
         whole_number("a card in the deck", action_id(card) if isinstance(card, str) else card, 0, NUM_CARDS - 1)
         for card in deck
     )
-    held, pack = Counter(cards), Counter(list(range(NUM_CARDS)) * decks)
+    held = Counter(cards)
     if held != pack:
         extra, missing = (" ".join(CARD_NAMES[card] for card in odd) for odd in (held - pack, pack - held))
         raise ValueError(f"deck has too many of {extra} and too few of {missing}")

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 
-from crazy8_env.cards import ACTION_NAMES, CARD_NAMES, action_id
-from crazy8_env.game import FORFEIT, Game, Opening, checked_opening
+from crazy8_env.cards import ACTION_NAMES, CARD_NAMES, FORFEIT, action_id
+from crazy8_env.game import Game, Opening, checked_opening
 from crazy8_env.rules import ENV_VERSION, MAX_CARDS, Rules
 from crazy8_env.support.files import read_versioned, validated
 
@@ -63,9 +63,14 @@ class Replay(BaseModel):
         with Path(path).open("x", encoding="utf-8") as file:
             file.write("{\n" + ",\n".join(lines) + "\n}\n")
 
+    @property
+    def game_rules(self) -> Rules:
+        """A file that names no limit on reshuffles was played with none."""
+        return Rules.of(**{"max_reshuffles": None} | self.rules)
+
     def positions(self) -> Iterator[Game]:
         """The game after the deal and after each action. It is one object throughout: copy those that you keep."""
-        rules = Rules.of(**self.rules)
+        rules = self.game_rules
         if len(self.players) not in (0, rules.num_players):
             raise ValueError(f"players has {len(self.players)} names for {rules.num_players} seats")
         yield (game := Game.opened(rules, checked_opening(rules, int(self.seed, 16), self.deck, self.dealer)))

@@ -15,8 +15,17 @@ def vector_space(layout: Layout) -> spaces.Box:
     return spaces.Box(np.float32(0), layout.high())
 
 
-def observation_space(layout: Layout) -> spaces.Dict:
-    return spaces.Dict(observation=vector_space(layout), action_mask=spaces.Box(0, 1, (NUM_ACTIONS,), np.int8))
+def history_space(layout: Layout, length: int) -> spaces.Box:
+    rules = layout.rules
+    highest = [rules.num_players - 1, NUM_ACTIONS - 1, len(rules.cards) * rules.decks, 1]
+    return spaces.Box(np.int8(-1), np.tile(np.int8(highest), (length, 1)), dtype=np.int8)  # type: ignore[arg-type]
+
+
+def observation_space(layout: Layout, history: int = 0) -> spaces.Dict:
+    parts = {"observation": vector_space(layout), "action_mask": spaces.Box(0, 1, (NUM_ACTIONS,), np.int8)}
+    if history:
+        parts["history"] = history_space(layout, history)
+    return spaces.Dict(list(parts.items()))
 
 
 def state_space(layout: Layout) -> spaces.Box:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from crazy8_env.cards import EIGHT, NUM_CARDS
+from crazy8_env.cards import EIGHT
 from crazy8_env.engine.clues import forget_lacks
 from crazy8_env.engine.jit.bits import rank_of
 from crazy8_env.engine.jit.compiler import compiled, inlined
 from crazy8_env.engine.jit.rng import branch, shuffle
-from crazy8_env.engine.piles import add, clear, discard, turn_up
+from crazy8_env.engine.piles import add, clear, discard, lay_out, turn_up
 from crazy8_env.engine.state import CALLING, State
 from crazy8_env.engine.turns import beside, end_turn
 from crazy8_env.rules import FIRST_LEVEL
@@ -41,9 +41,9 @@ def open_episode(game: State, seed: Any) -> None:
 def shuffle_pack(game: State) -> None:
     """Each hand has a seed of its own, so that earlier play cannot change a duplicate match's later deals."""
     game.rng = branch(game.seed, game.hands_played)
-    game.stock_size = NUM_CARDS * game.rules.decks
-    for card in range(NUM_CARDS):
-        game.stock[card] = game.stock[NUM_CARDS + card] = card
+    game.stock_size = 0
+    for _ in range(game.rules.decks):
+        game.stock_size = lay_out(game.rules.deck, game.stock, game.stock_size)
     shuffle(game, game.stock, game.stock_size)
 
 
@@ -56,9 +56,11 @@ def deal(game: State) -> None:
         seat = beside(game, seat, 1)
         add(game.seats[seat].hand, turn_up(game))
 
-    starter = turn_up(game)
+    starter, buried = turn_up(game), 0
     while rank_of(starter) == EIGHT and not game.rules.dealer_calls:
-        _bury(game, starter)
+        buried += 1
+        in_a_loop = buried > game.rules.suits * game.rules.decks  # a small stock's top half may be all eights
+        _bury(game, starter, game.stock_size if in_a_loop else game.stock_size // 2)
         starter = turn_up(game)
     discard(game, starter)
 
@@ -73,7 +75,7 @@ def deal(game: State) -> None:
 
 @inlined
 def _clear_table(game: State) -> None:
-    game.steps = game.penalty = game.draws = game.played = game.passes = game.discard_size = 0
+    game.steps = game.reshuffles = game.penalty = game.draws = game.played = game.passes = game.discard_size = 0
     game.direction = 1
     clear(game.discarded)
     for index in range(game.rules.num_players):
@@ -86,9 +88,9 @@ def _clear_table(game: State) -> None:
 
 
 @inlined
-def _bury(game: State, card: int) -> None:
-    """Slip the card into the stock, under half of it (rounded down)."""
-    place = game.stock_size - game.stock_size // 2
+def _bury(game: State, card: int, depth: int) -> None:
+    """Slip the card into the stock, under that many others."""
+    place = game.stock_size - depth
     for index in range(game.stock_size, place, -1):
         game.stock[index] = game.stock[index - 1]
     game.stock[place] = card

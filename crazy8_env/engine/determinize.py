@@ -1,13 +1,14 @@
-"""Dealing the cards that one player cannot see in a way that agrees with all they can."""
+"""The cards that one player cannot see: erasing them, and dealing them in a way that agrees with all the rest."""
 
 from typing import Any
 
 from crazy8_env.engine.clues import lacked_cards
-from crazy8_env.engine.jit.bits import ALL_CARDS, has, lowest, of_rank, rank_of
+from crazy8_env.engine.jit.bits import ALL_CARDS, has, of_rank, rank_of
 from crazy8_env.engine.jit.compiler import compiled, inlined
-from crazy8_env.engine.jit.rng import below, roll, shuffle
-from crazy8_env.engine.piles import add, clear, turn_up
+from crazy8_env.engine.jit.rng import below, random_bits, shuffle
+from crazy8_env.engine.piles import add, clear, lay_out, turn_up
 from crazy8_env.engine.state import ADDING, State
+from crazy8_env.rules import MAX_CARDS
 
 _MOST_SWAPS = 100_000
 
@@ -16,23 +17,36 @@ _MOST_SWAPS = 100_000
 def unseen(game: State, observer: int) -> tuple[int, int]:
     """The cards in the stock or the other hands, and those of which both copies are."""
     hand, pile = game.seats[observer].hand, game.discarded
-    none_seen = ALL_CARDS & ~(hand.once | pile.once)
+    none_seen = game.rules.deck & ~(hand.once | pile.once)
     if game.rules.decks == 1:
         return none_seen, 0
-    return ALL_CARDS & ~(hand.twice | pile.twice | hand.once & pile.once), none_seen
+    return game.rules.deck & ~(hand.twice | pile.twice | hand.once & pile.once), none_seen
+
+
+@inlined
+def conceal(game: State, observer: int) -> None:
+    """Erase all that the observer's observation does not hold. The piles keep their sizes, and the hands theirs."""
+    game.seed = game.rng = game.steps = game.reshuffles = game.events = 0
+    for place in range(MAX_CARDS):
+        game.stock[place] = game.discards[place] = 0
+    for index in range(game.rules.num_players):
+        game.seats[index].net_points = 0
+        if index != observer:
+            clear(game.seats[index].hand)
 
 
 @compiled
-def imagine(game: State, observer: int, dice: Any) -> bool:
+def determinize(game: State, observer: int, rng: Any) -> bool:
     """Replace all that the observer cannot know, future shuffles included, without reading any of it.
 
     Returns False if no deal fits the clues, which cannot happen in a game that was really played.
     """
-    game.seed, game.rng, game.steps = roll(dice), roll(dice), 0
+    game.seed, game.rng = random_bits(rng), random_bits(rng)
+    game.steps = game.reshuffles = 0
     once, twice = unseen(game, observer)
-    game.stock_size = _lay_out(twice, game.stock, _lay_out(once, game.stock, 0))
-    shuffle(dice, game.stock, game.stock_size)
-    fits = _respect_clues(game, observer, dice)
+    game.stock_size = lay_out(twice, game.stock, lay_out(once, game.stock, 0))
+    shuffle(rng, game.stock, game.stock_size)
+    fits = _respect_clues(game, observer, rng)
     for index in range(game.rules.num_players):
         if index != observer:
             seat = game.seats[index]
@@ -42,22 +56,13 @@ def imagine(game: State, observer: int, dice: Any) -> bool:
 
     # The order of the covered discards is not observed, and matters to no rule.
     pile, top = game.discarded, 1 << game.top
-    covered = _lay_out(pile.twice & ~top, game.discards, _lay_out(pile.once & (~top | pile.twice), game.discards, 0))
+    covered = lay_out(pile.twice & ~top, game.discards, lay_out(pile.once & (~top | pile.twice), game.discards, 0))
     game.discards[covered] = game.top
     return fits
 
 
 @compiled
-def _lay_out(cards: int, row: Any, at: int) -> int:
-    while cards:
-        row[at] = lowest(cards)
-        cards &= cards - 1
-        at += 1
-    return at
-
-
-@compiled
-def _respect_clues(game: State, observer: int, dice: Any) -> bool:
+def _respect_clues(game: State, observer: int, rng: Any) -> bool:
     """Swap cards within the stock until those about to be dealt to each seat are ones that it may hold."""
     cards, swaps, settled = game.stock, 0, False
     while not settled:
@@ -74,7 +79,7 @@ def _respect_clues(game: State, observer: int, dice: Any) -> bool:
                 if adding and nth == seat.size - 1:
                     allowed &= of_rank(rank_of(game.top))
                 while not has(allowed, cards[place]):
-                    other = below(dice, game.stock_size)
+                    other = below(rng, game.stock_size)
                     cards[place], cards[other] = cards[other], cards[place]
                     settled, swaps = False, swaps + 1
                     if swaps > _MOST_SWAPS:

@@ -35,7 +35,7 @@ def legal_actions(game: State) -> int:
     if game.phase == ADDING:
         return seat.hand.once & of_rank(rank_of(game.top)) | 1 << PASS
     if game.phase == CALLING:
-        return 15 << CALL
+        return ((1 << game.rules.suits) - 1) << CALL
     if game.phase == ANNOUNCING:
         return 1 << ANNOUNCE | 1 << PASS
     return 0

@@ -8,7 +8,7 @@ from crazy8_env.cards import NUM_ACTIONS, NUM_CARDS
 from crazy8_env.engine.clues import keeps_to_clues
 from crazy8_env.engine.jit.bits import count, lowest, rank_of, spread, suit_of
 from crazy8_env.engine.jit.compiler import compiled, inlined
-from crazy8_env.engine.piles import clear
+from crazy8_env.engine.piles import clear, pack_size
 from crazy8_env.engine.state import OVER, State
 from crazy8_env.engine.turns import beside
 from crazy8_env.layout import AT, SEAT_WIDTH, STOCK_UNIT, TABLE_WIDTH, UNIT
@@ -95,8 +95,8 @@ def gather(values: np.ndarray, at: int, width: int, least: int = 1) -> int:
 
 
 @compiled
-def recall(game: State, observer: int, seen: np.ndarray) -> bool:
-    """The reverse of `observe`. The other hands and the piles stay empty until `imagine.imagine` fills them.
+def decode(game: State, observer: int, seen: np.ndarray) -> bool:
+    """The reverse of `observe`. The other hands and the piles stay empty until `determinize.determinize` fills them.
 
     Returns whether the observation adds up. If it does not, the game must not be used.
     """
@@ -115,17 +115,17 @@ def recall(game: State, observer: int, seen: np.ndarray) -> bool:
     game.passes = seen[AT.passes] * UNIT.passes
     game.stock_size = seen[AT.stock_size] * UNIT.stock_size
     game.hands_played = seen[AT.hands_played] * UNIT.hands_played
-    game.steps = game.events = game.winners = 0
+    game.steps = game.reshuffles = game.events = game.winners = 0
     game.player = game.dealer = observer
     for row in range(game.rules.num_players):
-        _recall_seat(game, beside(game, observer, row), row, seen)
+        _decode_seat(game, beside(game, observer, row), row, seen)
     hand = game.seats[observer].hand
     hand.once, hand.twice = gather(seen, AT.hand, NUM_CARDS), gather(seen, AT.hand, NUM_CARDS, 2)
     return _adds_up(game, observer)
 
 
 @inlined
-def _recall_seat(game: State, index: int, row: int, seen: np.ndarray) -> None:
+def _decode_seat(game: State, index: int, row: int, seen: np.ndarray) -> None:
     seat, players = game.seats[index], game.rules.num_players
     clear(seat.hand)
     seat.size = seen[_row(players, AT.hand_sizes, 1, row)] * UNIT.hand_sizes
@@ -157,11 +157,12 @@ def _adds_up(game: State, observer: int) -> bool:
     else:
         too_many = hand.once & pile.twice | hand.twice & pile.once
     return (
-        cards == NUM_CARDS * game.rules.decks
+        cards == pack_size(game)
+        and not (hand.once | pile.once) & ~game.rules.deck
         and not too_many
         and game.seats[observer].size == count(hand.once) + count(hand.twice)
         and keeps_to_clues(game.seats[observer])
         and pile.once >> game.top & 1 == 1
-        and game.suit < 4
+        and game.suit < game.rules.suits
         and min(game.stock_size, game.penalty, game.draws, game.played) >= 0
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from crazy8_env.engine.jit.bits import suit_of
+from crazy8_env.engine.jit.bits import count, lowest, suit_of
 from crazy8_env.engine.jit.compiler import compiled, inlined
 from crazy8_env.engine.jit.rng import shuffle
 from crazy8_env.engine.state import RESHUFFLED, Seat, State
@@ -23,6 +23,21 @@ def remove(cards: Any, card: int) -> None:
 @inlined
 def clear(cards: Any) -> None:
     cards.once = cards.twice = 0
+
+
+@compiled
+def lay_out(cards: int, row: Any, at: int) -> int:
+    """Write a set of cards into a row from a place on, lowest first. Returns the next free place."""
+    while cards:
+        row[at] = lowest(cards)
+        cards &= cards - 1
+        at += 1
+    return at
+
+
+@inlined
+def pack_size(game: State) -> int:
+    return count(game.rules.deck) * game.rules.decks
 
 
 @inlined
@@ -70,4 +85,5 @@ def _reshuffle(game: State) -> None:
     game.discard_size = 1
     clear(game.discarded)
     add(game.discarded, game.top)
+    game.reshuffles += 1
     game.events |= RESHUFFLED

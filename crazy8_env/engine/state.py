@@ -12,6 +12,8 @@ State: TypeAlias = Any
 """A `GAME` record."""
 Seat: TypeAlias = Any
 """A `SEAT` record."""
+Hand: TypeAlias = Any
+"""A `CARDS` record."""
 
 # What the player to act must decide.
 PLAYING, ADDING, CALLING, ANNOUNCING, OVER = range(5)
@@ -31,13 +33,16 @@ def record(**fields: Any) -> np.dtype:
 
 
 RULES = record(
+    deck="i8",  # its cards, as a bit set
     target_score="i4",
     num_hands="i4",
     max_steps="i4",
+    max_reshuffles="i4",
     draw_limit="i4",
     num_players="i1",
     hand_size="i1",
     decks="i1",
+    suits="i1",
     skip_rank="i1",
     reverse_rank="i1",
     draw_two_rank="i1",
@@ -51,7 +56,7 @@ RULES = record(
     point_rewards="?",
 )
 
-DICE = record(rng="u8")
+RNG = record(rng="u8")
 
 CARDS = record(
     once="i8",  # the cards present, as a bit set
@@ -77,8 +82,9 @@ GAME = record(
     seed="u8",  # fixes the shuffle of every hand in this episode
     discarded=CARDS,
     steps="i4",  # actions in this hand
+    reshuffles="i4",  # in this hand
     hands_played="i4",
-    winners="i2",  # seats, as a bit set, once the episode has terminated
+    winners="i2",  # seats, as a bit set, once the episode is over
     events="i1",
     phase="i1",
     player="i1",
@@ -102,6 +108,8 @@ GAME = record(
 def blank_games(rules: Rules, size: int) -> np.ndarray:
     """Games that know their rules and wait to be dealt."""
     values: dict[str, Any] = vars(rules) | {
+        "deck": sum(1 << card for card in rules.cards),
+        "max_reshuffles": NO_LIMIT if rules.max_reshuffles is None else rules.max_reshuffles,
         "dealer_calls": rules.starter_eight == "dealer_calls",
         "point_rewards": rules.reward == "points",
         "draw_limit": rules.draw_limit or NO_LIMIT,
@@ -126,6 +134,6 @@ def seed_from(seed: int | None, purpose: str = "") -> np.uint64:
     return np.random.SeedSequence(entropy, spawn_key=tuple(purpose.encode())).generate_state(1, np.uint64)[0]
 
 
-def new_dice(seed: int | None, purpose: str) -> np.ndarray:
-    """One `DICE` record, in an array."""
-    return np.array([seed_from(seed, purpose)]).view(DICE)
+def new_rng(seed: int | None, purpose: str) -> np.ndarray:
+    """One `RNG` record, in an array."""
+    return np.array([seed_from(seed, purpose)]).view(RNG)

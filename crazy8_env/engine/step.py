@@ -6,8 +6,8 @@ from crazy8_env.engine.jit.bits import of_rank, rank_of
 from crazy8_env.engine.jit.compiler import compiled, inlined
 from crazy8_env.engine.legal import may_pass_by_choice, playable, wild_rank
 from crazy8_env.engine.piles import can_draw, discard, remove, take
-from crazy8_env.engine.score import end_hand
-from crazy8_env.engine.state import ADDING, ANNOUNCING, BLOCKED, CALLING, OVER, PLAYING, TRUNCATED, Seat, State
+from crazy8_env.engine.score import end_hand, truncate
+from crazy8_env.engine.state import ADDING, ANNOUNCING, BLOCKED, CALLING, OVER, PLAYING, Seat, State
 from crazy8_env.engine.turns import end_turn
 
 
@@ -31,9 +31,10 @@ def step(game: State, action: int) -> None:
     else:
         _announce(game, seat, action != PASS)
 
+    if game.reshuffles > game.rules.max_reshuffles and game.phase != OVER:
+        _block(game)  # or a player who is behind could draw for ever
     if game.steps >= game.rules.max_steps and game.phase != OVER:
-        game.events |= TRUNCATED
-        game.phase = OVER
+        truncate(game)
 
 
 @inlined
@@ -118,5 +119,10 @@ def _pass(game: State, seat: Seat) -> None:
     end_turn(game)
     first = game.seats[game.player]
     if game.passes >= game.rules.num_players and not first.hand.once & playable(game, first):
-        game.events |= BLOCKED
-        end_hand(game)
+        _block(game)
+
+
+@inlined
+def _block(game: State) -> None:
+    game.events |= BLOCKED
+    end_hand(game)

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from crazy8_env.cards import ANNOUNCE, CALL, CARD_NAMES, DRAW, NUM_CARDS, PASS, RANKS, SUIT_NAMES, action_name
-from crazy8_env.game import Event
+from crazy8_env.history import Event
 from crazy8_env.render.view import View
 from crazy8_env.rules import Rules
 

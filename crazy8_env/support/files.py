@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,15 +46,22 @@ def validated(model: type[Model], data: Any, source: object) -> Model:
 def write_whole(path: Path, content: bytes | str) -> None:
     """Write beside the file and then rename, so that a kill leaves either the old content or the new."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    with partial.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
+    try:
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:  # a full disk's error names no file
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
     partial.replace(path)
 
 
-def read_versioned(path: Path, model: type[Model], limit: int) -> Model:
-    """A JSON file whose ``format``, ``version`` and ``env_version`` must be the model's defaults."""
+def read_versioned(path: Path, model: type[Model], limit: int, upgrades: Sequence[Callable[[Any], Any]] = ()) -> Model:
+    """A JSON file whose ``format``, ``version`` and ``env_version`` must be the model's defaults.
+
+    ``upgrades`` lead from version 1 to the model's, one version each.
+    """
     content = read_limited(path, limit)
     try:
         data = json.loads(content, object_pairs_hook=_without_repeats, parse_float=_number)
@@ -62,6 +70,9 @@ def read_versioned(path: Path, model: type[Model], limit: int) -> Model:
     wanted = {name: model.model_fields[name].default for name in ("format", "version", "env_version")}
     if not isinstance(data, dict) or data.get("format") != wanted["format"]:
         raise ValueError(f"{path} is no {wanted['format']} file")
+    for version, upgrade in enumerate(upgrades, 1):
+        if data.get("version") == version:
+            data = upgrade(data) | {"version": version + 1}
     for name, value in wanted.items():
         if type(data.get(name)) is not type(value):
             raise ValueError(f"{path}: {name} must be a whole number without quotes, not {data.get(name)!r:.40}")

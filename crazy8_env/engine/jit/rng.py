@@ -24,20 +24,26 @@ def branch(seed: Any, index: int) -> Any:
 
 
 @inlined
-def roll(dice: Any) -> Any:
+def random_bits(rng: Any) -> Any:
     """Sixty-four random bits."""
-    dice.rng += _GOLDEN
-    return _mix(dice.rng)
+    rng.rng += _GOLDEN
+    return _mix(rng.rng)
 
 
 @inlined
-def below(dice: Any, limit: int) -> Any:
+def below(rng: Any, limit: int) -> Any:
     """A whole number from 0 to ``limit - 1``, uniform to within 2**-48 for limits up to 2**16."""
-    return np.int64((roll(dice) >> np.uint64(16)) * np.uint64(limit) >> np.uint64(48))
+    return np.int64((random_bits(rng) >> np.uint64(16)) * np.uint64(limit) >> np.uint64(48))
 
 
 @inlined
-def shuffle(dice: Any, items: Any, size: int) -> None:
+def uniform(rng: Any) -> float:
+    """A number from 0 up to 1."""
+    return (random_bits(rng) >> np.uint64(11)) / 2.0**53
+
+
+@inlined
+def shuffle(rng: Any, items: Any, size: int) -> None:
     for last in range(size - 1, 0, -1):
-        other = below(dice, last + 1)
+        other = below(rng, last + 1)
         items[last], items[other] = items[other], items[last]

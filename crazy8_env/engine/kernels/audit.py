@@ -48,12 +48,12 @@ def _in_range(game: State) -> bool:
         0 <= game.player < players
         and 0 <= game.dealer < players
         and 0 <= game.phase <= OVER
-        and 0 <= game.suit < 4
+        and 0 <= game.suit < game.rules.suits
         and abs(game.direction) == 1
         and 0 <= game.stock_size <= pack
         and 1 <= game.discard_size <= pack
         and 0 <= game.steps <= game.rules.max_steps
-        and min(game.penalty, game.draws, game.played, game.passes) >= 0
+        and min(game.reshuffles, game.penalty, game.draws, game.played, game.passes) >= 0
     )
 
 
@@ -77,7 +77,7 @@ def _conserved(game: State, copies: np.ndarray) -> bool:
     for card in range(NUM_CARDS):
         for index in range(game.rules.num_players):
             copies[card] += has(game.seats[index].hand.once, card) + has(game.seats[index].hand.twice, card)
-        if copies[card] != game.rules.decks:
+        if copies[card] != game.rules.decks * has(game.rules.deck, card):
             return False
     return game.top == game.discards[game.discard_size - 1]
 

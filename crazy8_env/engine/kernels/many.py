@@ -4,6 +4,7 @@ import numpy as np
 
 from crazy8_env.cards import NUM_ACTIONS
 from crazy8_env.engine.deal import new_episode, next_seed
+from crazy8_env.engine.history import open_window, step_and_record, write_history
 from crazy8_env.engine.jit.bits import count, has, nth
 from crazy8_env.engine.jit.compiler import brief_kernel, inlined, kernel
 from crazy8_env.engine.jit.prefetch import prefetch
@@ -12,7 +13,6 @@ from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.observe import observe, write_mask, write_state
 from crazy8_env.engine.score import forfeit, reward
 from crazy8_env.engine.state import ENDED, TERMINATED, TRUNCATED, State
-from crazy8_env.engine.step import step
 
 
 @inlined
@@ -32,11 +32,13 @@ def start(
     observations: np.ndarray,
     masks: np.ndarray,
     players: np.ndarray,
+    windows: np.ndarray | None,
 ) -> None:
     """Deal each game from the seed if ``fresh``, or else deal its next episode. Game 0 takes the seed as it is."""
     for index in range(len(games)):
         game = games[index]
         new_episode(game, (branch(seed, -1 - index) if index else seed) if fresh else next_seed(game))
+        open_window(game, windows, index)
         legal[index] = _show(game, observations[index], masks[index])
         players[index] = game.player
 
@@ -58,6 +60,8 @@ def advance(
     legal: np.ndarray,
     actions: np.ndarray,
     finished: np.ndarray,
+    windows: np.ndarray | None,
+    finished_windows: np.ndarray,
     observations: np.ndarray,
     masks: np.ndarray,
     players: np.ndarray,
@@ -71,7 +75,7 @@ def advance(
         game = games[index]
         prefetch(games[min(index + 4, last - 1)])
         if has(legal[index], actions[index]):
-            step(game, actions[index])
+            step_and_record(game, actions[index], windows, index)
         else:
             forfeit(game)
         for seat in range(game.rules.num_players):
@@ -80,18 +84,22 @@ def advance(
         truncated[index] = game.events & TRUNCATED != 0
         if game.events & ENDED:
             finished[first + ended] = game
+            if windows is not None:
+                for place in range(windows.shape[1]):
+                    finished_windows[first + ended, place] = windows[index, place]
             ended += 1
             new_episode(game, next_seed(game))
+            open_window(game, windows, index)
         legal[index] = _show(game, observations[index], masks[index])
         players[index] = game.player
     return ended
 
 
 @brief_kernel
-def sample(legal: np.ndarray, dice: np.ndarray, actions: np.ndarray) -> None:
-    """In two passes, because the second is vectorised only if the dice are not in it."""
+def sample(legal: np.ndarray, rng: np.ndarray, actions: np.ndarray) -> None:
+    """In two passes, because the second is vectorised only if the rng are not in it."""
     for index in range(len(legal)):
-        actions[index] = below(dice[0], count(legal[index]))
+        actions[index] = below(rng[0], count(legal[index]))
     for index in range(len(legal)):
         actions[index] = nth(legal[index], actions[index])
 
@@ -103,6 +111,19 @@ def look(games: np.ndarray, rows: np.ndarray, seats: np.ndarray, observations: n
         game = games[rows[index]]
         observe(game, seats[index], observations[index])
         write_mask(legal_actions(game) if seats[index] == game.player else 0, masks[index])
+
+
+@kernel
+def look_back(games: np.ndarray, windows: np.ndarray, rows: np.ndarray, seats: np.ndarray, out: np.ndarray) -> None:
+    """As `look`, for the seats' histories."""
+    for index, row in enumerate(rows):
+        write_history(games[row], seats[index], windows[row], out[index])
+
+
+@brief_kernel
+def legal_sets(games: np.ndarray, rows: np.ndarray, legal: np.ndarray) -> None:
+    for index, row in enumerate(rows):
+        legal[index] = legal_actions(games[row])
 
 
 @kernel

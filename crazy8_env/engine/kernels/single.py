@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from crazy8_env.engine.deal import deal, next_seed, open_episode
-from crazy8_env.engine.determinize import imagine
+from crazy8_env.engine.determinize import determinize
+from crazy8_env.engine.history import count_seats_from, starter_event, step_to_event, unseen_plays
 from crazy8_env.engine.jit.bits import has
 from crazy8_env.engine.jit.compiler import brief_kernel
 from crazy8_env.engine.legal import legal_actions, wild_rank
-from crazy8_env.engine.observe import observe, recall, write_mask, write_state
+from crazy8_env.engine.observe import decode, observe, write_mask, write_state
 from crazy8_env.engine.score import forfeit, reward
 from crazy8_env.engine.step import step
 
@@ -41,6 +42,26 @@ def move(box: np.ndarray, action: int) -> int:
         return ILLEGAL
     step(game, action)
     return game.events << EVENTS_SHIFT | game.player
+
+
+@brief_kernel
+def move_to_event(box: np.ndarray, action: int) -> int:
+    return step_to_event(box[0], action)
+
+
+@brief_kernel
+def starter_event_of(box: np.ndarray) -> int:
+    return starter_event(box[0])
+
+
+@brief_kernel
+def unseen_plays_of(box: np.ndarray) -> int:
+    return unseen_plays(box[0])
+
+
+@brief_kernel
+def recount_seats(box: np.ndarray, observer: int, events: np.ndarray) -> None:
+    count_seats_from(box[0], observer, events, events)
 
 
 @brief_kernel
@@ -80,4 +101,4 @@ def invent(box: np.ndarray, seat: int, observation: np.ndarray, seed: np.uint64)
     """Turn the game into a random one in which the seat observes this. Returns whether there is such a game."""
     game = box[0]
     game.rng = seed
-    return recall(game, seat, observation) and imagine(game, seat, game)
+    return decode(game, seat, observation) and determinize(game, seat, game)

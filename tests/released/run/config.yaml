@@ -1,0 +1,49 @@
+width: 8
+depth: 2
+move_width: 8
+critic_sees_hands: true
+env:
+  num_players: 2
+  hand_size: 7
+  decks: 1
+  starter_eight: dealer_calls
+  voluntary_draw: true
+  draw_limit: null
+  draw_ends_turn: true
+  reshuffle: true
+  skip_rank: Q
+  reverse_rank: A
+  draw_two_rank: '2'
+  last_card: true
+  multi_play: true
+  countdown: false
+  target_score: null
+  num_hands: null
+  max_steps: 300
+  reward: win
+also: []
+opponents:
+  self: 1.0
+  past: 1.0
+pool_growth: 8.0
+draw_reluctance: 0.0
+start_from: null
+steps: 4000
+seed: 0
+device: cpu
+threads: null
+checkpoints: 2
+report_deals: 2
+games: 16
+rollout: 16
+epochs: 1
+minibatches: 2
+lr: 0.008
+weight_decay: 0.02
+clip: 0.2
+entropy: 0.03
+final_entropy: null
+gamma: 1.0
+gae_lambda: 0.3
+value_weight: 5.0
+max_grad_norm: 0.5
