@@ -14,7 +14,7 @@ from stable_baselines3.common.logger import Logger
 from crazy8_agents.arena.leaderboard import against_each
 from crazy8_agents.players.neural.network import Network, slots_of
 from crazy8_agents.players.neural.player import NetworkPlayer, features_of
-from crazy8_agents.players.player import _recall_all
+from crazy8_agents.players.player import _decode_all
 from crazy8_agents.sb3 import CrazyEightsVecEnv
 from crazy8_agents.training import run
 from crazy8_agents.training.config import Config
@@ -40,8 +40,8 @@ class SameNetwork(MaskableActorCriticPolicy):
         self.desk = self.reader._new_desk(2 * CONFIG.games * CONFIG.rollout // CONFIG.minibatches)
 
     def read(self, observations):
-        games, rows, dice = (part[: len(observations)] for part in self.desk)
-        _recall_all(games, dice, observations.numpy(), self.reader._dice)
+        games, rows, rng = (part[: len(observations)] for part in self.desk)
+        _decode_all(games, rng, observations.numpy(), self.reader._rng)
         return features_of(games, rows, observations.device)
 
     def judge(self, observations, masks):

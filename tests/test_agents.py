@@ -14,7 +14,7 @@ from crazy8_agents.players.search.champion import Champion
 from crazy8_agents.training.config import Shape
 from crazy8_env import PRESETS, Game, Rules, action_name
 from crazy8_env.cards import members
-from crazy8_env.engine.state import new_dice
+from crazy8_env.engine.state import new_rng
 from helpers import any_rules, mid_game, play, position, seeds, some_move, with_other_hidden_cards
 
 
@@ -90,7 +90,7 @@ def test_agents_move_legally_and_hidden_cards_never_sway_them(rules, seed):
     twin = with_other_hidden_cards(game, game.player, seed)
     for agent in every_kind(rules):
         assert agent.act(game.observe(game.player)) in game.legal_actions()
-        direct = [agent.choose(each._box, np.arange(1), new_dice(seed, ""))[0] for each in (game, twin)]
+        direct = [agent.choose(each._box, np.arange(1), new_rng(seed, ""))[0] for each in (game, twin)]
         assert direct[0] == direct[1]
 
 

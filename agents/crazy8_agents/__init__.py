@@ -1,5 +1,6 @@
 """Players, training and tournaments for `crazy8_env`. Importing this registers ``CrazyEights-v0`` with Gymnasium."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -8,8 +9,18 @@ from crazy8_env import ENV_VERSION
 
 if TYPE_CHECKING:
     from crazy8_agents.loading.specs import load
+    from crazy8_agents.training.launch import train
+    from crazy8_agents.training.run import Run
+    from crazy8_agents.training.sweeps import sweep
 
-__all__ = ["load"]
+__all__ = ["Run", "load", "sweep", "train"]
+
+_HOMES = {
+    "load": "loading.specs",
+    "train": "training.launch",
+    "sweep": "training.sweeps",
+    "Run": "training.run",
+}
 
 gymnasium.register(
     f"CrazyEights-v{ENV_VERSION}",
@@ -19,8 +30,7 @@ gymnasium.register(
 
 
 def __getattr__(name: str) -> Any:
-    if name != "load":
+    """Each name is imported on first use, because most of them load Numba or PyTorch."""
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from crazy8_agents.loading.specs import load  # on first use, because it loads Numba
-
-    return load
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from crazy8_agents.loading.specs import load_players
 from crazy8_agents.runner.single_seat import SoloGames, View
 from crazy8_env import spaces
 from crazy8_env.cards import checked_action
@@ -31,7 +32,7 @@ class SoloEnv(gymnasium.Env):
     ) -> None:
         self.rules = Rules.of(rules, **options)
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
-        self._games = SoloGames(1, opponents, self.rules, MAX_ACTIONS)
+        self._games = SoloGames(1, load_players(opponents, self.rules), self.rules, MAX_ACTIONS)
         self.layout = self._games.layout
         self.observation_space = spaces.vector_space(self.layout)
         self.action_space = spaces.action_space()
@@ -65,11 +66,11 @@ class SoloEnv(gymnasium.Env):
         return view.observations[0], {"action_mask": self._mask.copy(), "illegal_action": view.illegal.item()}
 
     def _game(self) -> Game:
-        tables = self._games.tables
-        if (moves := tables.tables["moves"][0]) > MAX_ACTIONS:
+        runner = self._games.runner
+        if (moves := runner.episodes["moves"][0]) > MAX_ACTIONS:
             raise ValueError(f"only the first {MAX_ACTIONS:,} actions of an episode can be rendered or saved")
-        game = Game.opened(self.rules, Opening(int(tables.games["seed"][0]), self.rules.num_players - 1))
-        for action in tables.log[0, :moves].tolist():
+        game = Game.opened(self.rules, Opening(int(runner.games["seed"][0]), self.rules.num_players - 1))
+        for action in runner.log[0, :moves].tolist():
             game.repeat(action)
         return game
 
@@ -83,7 +84,7 @@ class SoloVectorEnv(VectorEnv):
         self, num_envs: int = 1, opponents: Any = "rulebook", rules: str | Rules = "bicycle", **options: Any
     ) -> None:
         self.rules = Rules.of(rules, **options)
-        self._games = SoloGames(num_envs, opponents, self.rules)
+        self._games = SoloGames(num_envs, load_players(opponents, self.rules), self.rules)
         self.num_envs, self.layout = num_envs, self._games.layout
         self.single_observation_space = spaces.vector_space(self.layout)
         self.single_action_space = spaces.action_space()

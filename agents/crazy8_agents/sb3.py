@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
+from crazy8_agents.loading.specs import load_players
 from crazy8_agents.runner.single_seat import SoloGames
 from crazy8_env import spaces
 from crazy8_env.rules import Rules
@@ -19,7 +20,7 @@ class CrazyEightsVecEnv(VecEnv):
         self, num_envs: int, opponents: Any = "rulebook", rules: str | Rules = "bicycle", **options: Any
     ) -> None:
         self.rules = Rules.of(rules, **options)
-        self._games = SoloGames(num_envs, opponents, self.rules)
+        self._games = SoloGames(num_envs, load_players(opponents, self.rules), self.rules)
         self._rng = np.random.default_rng()
         self.num_envs, self.layout = num_envs, self._games.layout
         super().__init__(num_envs, spaces.vector_space(self.layout), spaces.action_space())

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from crazy8_agents.arena.entrants import enter
 from crazy8_agents.arena.results import TableResult, block_sizes
 from crazy8_agents.arena.schedule import Lineup, against_field
-from crazy8_agents.arena.statistics import interval, rate_interval, resample, resampling_weights
+from crazy8_agents.arena.statistics import interval, rate_interval, resample
 from crazy8_agents.arena.tournament import Tournament
-from crazy8_env.rules import ENV_VERSION, Rules
+from crazy8_env.rules import ENV_VERSION
 from crazy8_env.support.names import printable
 
 FORMAT, VERSION = "crazy8-leaderboard", 1
@@ -99,17 +98,3 @@ def _habits(tournament: Tournament, results: Mapping[Lineup, TableResult], entra
         "forfeits": int(total["forfeits"]),
         "first_error": first_error and printable(first_error),
     }
-
-
-def against_each(spec: str, rivals: list[str], rules: Rules, deals: int) -> dict[str, tuple[float, float, float]]:
-    """An agent's win rate and its interval, alone against a field of each rival."""
-    entrants, seats = enter([spec, *rivals], rules), rules.num_players
-    tournament = Tournament(entrants, rules, deals)
-    tables = {entrants[other].name: against_field(0, other, seats) for other in range(1, len(entrants))}
-    results, sizes = tournament.play(list(tables.values())), block_sizes(tournament.deals)
-    weights, rates = resampling_weights(len(sizes), tournament.seed), {}
-    for name, lineup in tables.items():
-        values = weights @ results[lineup].wins[tournament.members(lineup).index(0)] / (weights @ sizes * seats)
-        low, high = rate_interval(values, len(sizes), deals).tolist()
-        rates[name] = (float(values[0]), low, high)
-    return rates

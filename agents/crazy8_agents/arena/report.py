@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
-from rich import box
 from rich.console import Group
-from rich.table import Table
 from rich.text import Text
 
 from crazy8_agents.arena.leaderboard import FORMAT, Board
+from crazy8_agents.console import text_table
 from crazy8_env.support.files import write_whole
+from crazy8_env.support.names import as_cell
 
 FILES = tuple(f"leaderboard.{suffix}" for suffix in ("json", "csv", "md", "html"))
 
@@ -105,15 +105,6 @@ def _grids(board: Board) -> list[tuple[str, list[list[str]]]]:
     ]
 
 
-def text_table(title: str, rows: list[list[str]]) -> Table:
-    table = Table(title=Text(title, style="bold"), title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
-    for heading in rows[0]:
-        table.add_column(Text(heading), justify="left" if heading in ("agent", "against") else "right", overflow="fold")
-    for row in rows[1:]:
-        table.add_row(*map(Text, row))
-    return table
-
-
 def terminal(board: Board) -> Group:
     return Group(*(text_table(*grid) for grid in _grids(board)), *map(Text, [*_notes(board), _setting(board)]))
 
@@ -132,9 +123,6 @@ def markdown(board: Board) -> str:
 
 
 def spreadsheet(board: Board) -> str:
-    def cell(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@") else value
-
     rows = []
     for agent in board["agents"]:
         row = {}
@@ -142,7 +130,7 @@ def spreadsheet(board: Board) -> str:
             if key.endswith("_ci"):
                 row[f"{key[:-3]}_low"], row[f"{key[:-3]}_high"] = value
             elif key != "against":
-                row[key] = cell(", ".join(value) if key == "tied_with" else value)
+                row[key] = as_cell(", ".join(value) if key == "tied_with" else value)
         rows.append(row)
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), quoting=csv.QUOTE_NONNUMERIC)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from crazy8_agents.arena.match import Match
-from crazy8_agents.players.external import Guest, seated
+from crazy8_agents.players.external import ExternalPlayer, as_player
 from crazy8_agents.players.player import Player
 from crazy8_env.engine.state import seed_from
 from crazy8_env.game import Opening
@@ -46,20 +46,20 @@ class Job:
 
     @contextmanager
     def match(self) -> Iterator[Match]:
-        players = [seated(agent, self.rules, forfeits=True) for agent in self.agents]
+        players = [as_player(agent, self.rules, forfeits=True) for agent in self.agents]
         with _seeded_globals(self):
             yield Match(self.rules, players, self.lineup, seed_from(self.seed, "evaluate"))
 
     def run(self) -> Outcome:
         with self.match() as match:
             wins, totals = match.play(self.deals)
-        return Outcome(wins, totals, [p.first_error if isinstance(p, Guest) else None for p in match.players])
+        return Outcome(wins, totals, [p.first_error if isinstance(p, ExternalPlayer) else None for p in match.players])
 
     def replays(self, names: Sequence[str], wanted: range) -> Iterator[tuple[int, int, Replay]]:
         """The deal, rotation and replay of each game among the ``wanted`` deals."""
         with one_torch_thread(), self.match() as match:
-            tables = match.tables(self.deals, min(_LOG_BYTES // len(self.deals) // len(self.lineup), MAX_ACTIONS))
-        for row, (game, table) in enumerate(zip(tables.games, tables.tables, strict=True)):
+            tables = match.run(self.deals, min(_LOG_BYTES // len(self.deals) // len(self.lineup), MAX_ACTIONS))
+        for row, (game, table) in enumerate(zip(tables.games, tables.episodes, strict=True)):
             deal, rotation = divmod(row, seats := self.rules.num_players)
             if self.deals[deal] in wanted:
                 if table["moves"] > tables.log.shape[1]:
@@ -71,7 +71,7 @@ class Job:
 
 
 def jobs(rules: Rules, agents: Sequence[Any], lineup: Sequence[int], seed: int, deals: int) -> Iterator[Job]:
-    games = min(agent.games_per_job if isinstance(agent, Player) else Guest.games_per_job for agent in agents)
+    games = min(agent.games_per_job if isinstance(agent, Player) else ExternalPlayer.games_per_job for agent in agents)
     size = max(games // rules.num_players, 1)
     return (Job(rules, agents, lineup, seed, range(at, min(at + size, deals))) for at in range(0, deals, size))
 

@@ -2,19 +2,11 @@
 
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
-
-from crazy8_agents.training.config import assignments, find_config, read_config
+from crazy8_agents.loading.settings import assignments
+from crazy8_agents.training.config import find_config, read_config
 from crazy8_env.rules import Rules
-
-console = Console(markup=False, highlight=False, emoji=False)
-if not console.is_terminal:
-    console.width = 200  # a file or a pipe has no edge at which to fold a table
 
 
 def chosen_rules(name: str, players: int | None, changes: list[str] | None) -> Rules:
@@ -22,16 +14,8 @@ def chosen_rules(name: str, players: int | None, changes: list[str] | None) -> R
     if players is not None:
         options["num_players"] = players
     if Path(name).suffix in (".yaml", ".yml"):
-        return read_config(find_config(name), {f"env.{key}": value for key, value in options.items()}).rule_sets[0]
+        return read_config(find_config(name), {f"env.{key}": value for key, value in options.items()}).rules
     return Rules.of(options.pop("rules", name), **options)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    text = TextColumn("{task.description}", markup=False)
-    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TimeRemainingColumn(), text
-    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False) as progress:
-        yield progress
 
 
 def command_line() -> str:

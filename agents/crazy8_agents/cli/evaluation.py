@@ -10,9 +10,9 @@ from crazy8_agents.arena.entrants import enter
 from crazy8_agents.arena.leaderboard import leaderboard
 from crazy8_agents.arena.tournament import Tournament
 from crazy8_agents.arena.workers import Threads, Workers
-from crazy8_agents.cli.common import console, progress_bar
+from crazy8_agents.console import console, progress_bar
+from crazy8_agents.loading.settings import parse_yaml
 from crazy8_agents.players.baselines import BASELINES
-from crazy8_agents.training.config import parse_yaml
 from crazy8_env.rules import Rules
 from crazy8_env.support.checks import whole_number
 from crazy8_env.support.names import printable

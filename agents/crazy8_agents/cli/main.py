@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from crazy8_agents.players.user_code import is_from_user_code
 from crazy8_env.support.names import printable
 
 app = typer.Typer(
@@ -34,8 +35,13 @@ def _short_errors() -> Iterator[None]:
     try:
         yield
     except (ValueError, OSError, ArithmeticError) as error:
+        if is_from_user_code(error):
+            raise
         typer.echo(f"error: {printable(str(error))}", err=True)
         raise typer.Exit(1) from None
+    except KeyboardInterrupt as interrupt:
+        typer.echo(printable(str(interrupt)), err=True)
+        raise typer.Exit(130) from None
 
 
 @app.command()
@@ -48,14 +54,19 @@ def train(
     resume: Resume = False,
     ray: Cluster = None,
     workers: Annotated[int, Option(min=1, max=1024, help="With --ray: share one run among this many.")] = 1,
-    grid: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="With --ray: a run for each combination.")] = None,
+    grid: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="A run for each combination.")] = None,
 ) -> None:
     """Train a PPO agent by self-play, and report how it does against the baselines."""
     with _short_errors():
         from crazy8_agents.cli import training
 
         overrides = training.overrides(settings, seed=seed, steps=steps)
-        training.train(config, overrides, out, resume, ray, workers, grid or [])
+        if grid and workers > 1:
+            raise ValueError("--grid gives each run one worker, so it cannot go with --workers")
+        if grid:
+            training.sweep(config, overrides, grid, out, resume, ray)
+        else:
+            training.train(config, overrides, out, resume, ray, workers)
 
 
 @app.command()
@@ -106,10 +117,10 @@ def exploit(
 ) -> None:
     """Train a best response to an agent. Its win rate is a lower bound on how exploitable that agent is."""
     with _short_errors():
-        from crazy8_agents.cli import common, training
+        from crazy8_agents.cli import common, exploiting, training
 
         overrides = training.overrides(settings, seed=seed, steps=steps)
-        training.exploit(agent, common.chosen_rules(rules, players, changes), overrides, out, resume)
+        exploiting.exploit(agent, common.chosen_rules(rules, players, changes), overrides, out, resume)
 
 
 @app.command()

@@ -5,7 +5,8 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from crazy8_agents.cli.common import console, require_new
+from crazy8_agents.cli.common import require_new
+from crazy8_agents.console import console
 from crazy8_agents.loading.specs import load
 from crazy8_env.cards import action_id, action_name
 from crazy8_env.engine.state import HAND_ENDED
@@ -84,7 +85,5 @@ def _ask(game: Game, names: list[str]) -> int | None:
 
 @cache
 def _adviser(rules: Rules) -> tuple[str, Any]:
-    from crazy8_agents.players.neural.shipped import fitting
-
-    name = "champion" if fitting(rules) else "search"
+    name = "champion" if rules.full_deck else "search"
     return name, load(name, rules)

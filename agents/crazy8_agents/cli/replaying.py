@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from crazy8_agents.cli.common import console, require_new
+from crazy8_agents.cli.common import require_new
+from crazy8_agents.console import console
 from crazy8_env.render import render
 from crazy8_env.replay import Replay
 from crazy8_env.rules import Rules

@@ -1,75 +1,72 @@
-"""Training on a cluster: runs side by side as Ray tasks, and one run shared by Ray Train's workers.
+"""Long work on a cluster: errands side by side as Ray tasks, or one shared by Ray Train's workers.
 
-A run's folder must be one that every node sees. A run that loses a worker starts again from its last checkpoint.
+An errand that loses its worker is begun again, so it should go on from what it has saved.
 """
 
+import os
 import uuid
-from collections.abc import Sequence
-from contextlib import chdir, nullcontext
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import ray
-
-from crazy8_agents.training.config import Config
-
 _RETRIES = 5
+Work = Callable[[dict[str, Any]], None]
 
 
-def train_side_by_side(configs: Sequence[Config], folders: Sequence[Path], command: str) -> None:
+def needs(threads: int, device: str, workers: int) -> dict[str, int]:
+    """What each worker takes. Ray would wait for ever for what no node has."""
+    import ray
+
+    return fitted([node["Resources"] for node in ray.nodes() if node["Alive"]], threads, device, workers)
+
+
+def fitted(nodes: Sequence[dict[str, float]], threads: int, device: str, workers: int) -> dict[str, int]:
+    """With ``auto``, a GPU each if there is room for that, and otherwise none."""
+    with_gpu, without = {"CPU": threads, "GPU": 1}, {"CPU": threads}
+    for wanted in {"cuda": [with_gpu], "auto": [with_gpu, without], "cpu": [without]}[device]:
+        room = int(sum(min(node.get(kind, 0) // amount for kind, amount in wanted.items()) for node in nodes))
+        if room >= workers:
+            return wanted
+    each = " and ".join(f"{amount} {kind}" for kind, amount in wanted.items())
+    raise ValueError(f"each worker needs {each} on one node; the cluster has room for {room} such, not {workers}")
+
+
+def run_apart(work: Work, errands: Sequence[dict[str, Any]], needs: Sequence[dict[str, int]]) -> None:
+    import ray
+
     tasks = [
         ray.remote(_train)
-        .options(max_retries=_RETRIES, **{f"num_{kind.lower()}s": n for kind, n in _needs(config, 1).items()})
-        .remote(_order(config, folder, command))
-        for config, folder in zip(configs, folders, strict=True)
+        .options(max_retries=_RETRIES, num_cpus=each["CPU"], num_gpus=each.get("GPU", 0))
+        .remote(work, errand)
+        for errand, each in zip(errands, needs, strict=True)
     ]
-    ray.wait(tasks, num_returns=len(tasks))  # so that one failure does not end the other runs
+    ray.wait(tasks, num_returns=len(tasks))  # so that one failure does not end the others
     ray.get(tasks)
 
 
-def train_together(config: Config, folder: Path, command: str, workers: int) -> None:
-    """Each worker plays ``config.games`` games of its own, and torch.distributed averages their gradients."""
-    from ray.train import FailureConfig, RunConfig, ScalingConfig
+def run_together(work: Work, errand: dict[str, Any], needs: dict[str, int], workers: int, storage: Path) -> None:
+    """Each worker is given the errand, with torch.distributed set up among them."""
+    from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
     from ray.train.torch import TorchTrainer
 
-    needs = _needs(config, workers)
     trainer = TorchTrainer(
-        _train,
-        train_loop_config=_order(config, folder, command),
+        work,
+        train_loop_config=errand,
         scaling_config=ScalingConfig(num_workers=workers, use_gpu="GPU" in needs, resources_per_worker=needs),
         run_config=RunConfig(
             name=uuid.uuid4().hex,
-            storage_path=str(folder.resolve() / ".ray"),
+            storage_path=str(storage.resolve()),
             failure_config=FailureConfig(max_failures=_RETRIES),
         ),
     )
     try:
         trainer.fit()
-    except ray.train.TrainingFailedError as error:
+    except TrainingFailedError as error:
         raise ValueError(f"training failed on the cluster: {str(error).strip().splitlines()[-1]}") from None
 
 
-def _needs(config: Config, workers: int) -> dict[str, int]:
-    """What one worker takes. Ray would wait for ever for what the cluster does not have."""
-    offered = ray.cluster_resources()
-    needs = {"CPU": config.threads or 1}
-    if config.device == "cuda" or (config.device == "auto" and offered.get("GPU", 0) >= workers):
-        needs["GPU"] = 1
-    for kind, amount in needs.items():
-        if amount * workers > offered.get(kind, 0):
-            raise ValueError(f"this needs {amount * workers} {kind}s, and the cluster has {offered.get(kind, 0):g}")
-    return needs
-
-
-def _order(config: Config, folder: Path, command: str) -> dict[str, Any]:
-    settings = config.model_dump() | {"threads": config.threads or 1}
-    return {"settings": settings, "folder": folder.resolve(), "command": command, "directory": Path.cwd()}
-
-
-def _train(order: dict[str, Any]) -> None:
-    from crazy8_agents.training import run, run_folder
-
-    if not (order["folder"] / run_folder.CONFIG).is_file():
-        raise ValueError(f"a node cannot see {order['folder']}; choose an --out that all nodes share")
-    with chdir(order["directory"]) if order["directory"].is_dir() else nullcontext():  # for relative paths
-        run.train(run.prepare(Config(**order["settings"])), order["folder"], order["command"])
+def _train(work: Work, errand: dict[str, Any]) -> None:
+    try:
+        work(errand)
+    except KeyboardInterrupt:  # SIGTERM, as when a node is taken back
+        os._exit(1)  # Ray retries a task whose worker died, but would take this error for a cancellation

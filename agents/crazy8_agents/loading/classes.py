@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from crazy8_agents.players.user_code import user_code
 from crazy8_env.rules import Rules
 
 _watchers: list[set[str]] = []
@@ -34,6 +35,20 @@ def load_class(source: str, name: str, rules: Rules) -> Any:
     digests = sorted(_digest(path) for path in read | _source_files(module, set()) if path.is_file())
     _sources[type(agent)] = hashlib.sha256(" ".join([name, *digests]).encode()).hexdigest()
     return agent
+
+
+def find_class(spec: str) -> type:
+    """The class that ``file.py:Name`` or ``module:Name`` names. This runs the user's code, as naming it asks for."""
+    source, _, name = spec.rpartition(":")
+    if not source or not name.isidentifier():
+        raise ValueError(f"name a class as net.py:Net or package.module:Net, not {spec!r:.60}")
+    if source.endswith(".py") and not Path(source).expanduser().is_file():
+        raise ValueError(f"cannot load {spec}: {source} does not exist")
+    with user_code(spec):
+        module = _run_file(Path(source).expanduser()) if source.endswith(".py") else _import(source)
+    if not hasattr(module, name):
+        raise ValueError(f"cannot load {spec}: {source} has no {name}")
+    return getattr(module, name)
 
 
 def fingerprint(agent: Any) -> str:

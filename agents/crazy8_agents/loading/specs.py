@@ -1,16 +1,19 @@
 """From a spec to an agent: a built-in name, a run folder or checkpoint, an SB3 ``.zip``, or a user's class."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from crazy8_agents.loading.classes import load_class
+from crazy8_agents.loading.classes import find_class, load_class
+from crazy8_agents.loading.settings import assignments
 from crazy8_agents.players.baselines import BASELINES, Baseline
-from crazy8_agents.training.config import assignments
+from crazy8_agents.players.external import as_player
+from crazy8_agents.players.player import Player
 from crazy8_env.rules import Rules
-from crazy8_env.support.checks import unknown
+from crazy8_env.support.checks import unknown, whole_number
 
-NAMES = (*BASELINES, "search", "ppo", "champion")
-_OPTIONS = {"search": ["budget"], "ppo": ["sample"], "champion": ["budget"]}
+NAMES = (*BASELINES, "search", "ppo", "champion", "ppo-1")
+_OPTIONS = {"search": ["budget"], "ppo": ["sample"], "champion": ["budget"], "ppo-1": ["sample", "transfer"]}
 
 
 def load(spec: str | Path, rules: str | Rules = "bicycle", seed: int | None = None, **options: Any) -> Any:
@@ -33,6 +36,22 @@ def load(spec: str | Path, rules: str | Rules = "bicycle", seed: int | None = No
     raise unknown("agent", spec, NAMES)
 
 
+def load_player(agent: Any, rules: Rules, seed: int | None = None) -> Player:
+    """A spec or a live agent, ready for a runner."""
+    if isinstance(agent, str | Path):
+        return as_player(load(agent, rules, seed), rules, name=str(agent))
+    if isinstance(agent, type):
+        raise ValueError(f"give an agent and not its class: {agent.__name__}(rules)")
+    return as_player(agent, rules)
+
+
+def load_players(agents: Any, rules: Rules) -> list[Player]:
+    """The same for one of those or a list of them."""
+    agents = list(agents) if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
+    whole_number("the number of agents", len(agents), 1, 1000)
+    return [load_player(agent, rules) for agent in agents]
+
+
 # PyTorch takes seconds to import, so each kind of agent is imported when it is asked for.
 
 
@@ -44,11 +63,14 @@ def _load_named(name: str, rules: Rules, seed: int | None, options: dict[str, An
         from crazy8_agents.players.search.agent import SearchPlayer
 
         return SearchPlayer(rules, seed, **options)
-    from crazy8_agents.players.neural.player import NetworkPlayer
-    from crazy8_agents.players.neural.shipped import shipped_network
+    from crazy8_agents.players.neural.shipped import shipped
+
+    checkpoint = shipped(name, rules)
+    if name != "champion":
+        return _load_checkpoint(checkpoint, name, rules, seed, **options)
     from crazy8_agents.players.search.champion import Champion
 
-    return (NetworkPlayer if name == "ppo" else Champion)(shipped_network(rules), rules, seed, **options)
+    return Champion(checkpoint.network(rules), rules, seed, **options)
 
 
 def _load_path(path: Path, rules: Rules, seed: int | None, options: dict[str, Any]) -> Any:
@@ -56,17 +78,38 @@ def _load_path(path: Path, rules: Rules, seed: int | None, options: dict[str, An
         raise ValueError(f"{path} does not exist")
     if path.suffix == ".py":
         raise ValueError(f"name the class too, as in {path}:MyBot")
-    _check_options(str(path), options, ["sample"])
     if path.suffix == ".zip" and path.is_file():
         from crazy8_agents.players.neural.sb3_zip import ZipPlayer
 
+        _check_options(str(path), options, ["sample"])
         return ZipPlayer(path, rules, seed, **options)
     from crazy8_agents.players.neural.checkpoint import Checkpoint
+
+    _check_options(str(path), options, ["sample", "transfer", "network"])
+    return _load_checkpoint(Checkpoint.open(path), str(path), rules, seed, **options)
+
+
+def _load_checkpoint(
+    checkpoint: Any,
+    name: str,
+    rules: Rules,
+    seed: int | None,
+    sample: bool = False,
+    transfer: bool = False,
+    network: str | type | None = None,
+) -> Player:
     from crazy8_agents.players.neural.player import NetworkPlayer
 
-    checkpoint = Checkpoint.open(path)
-    checkpoint.require(rules)
-    return NetworkPlayer(checkpoint.network(), rules, seed, **options)
+    transferred = not checkpoint.serves(rules)
+    if transferred and not transfer:
+        raise ValueError(
+            f"{name} was trained under other rules: {checkpoint.trained_for()}, not ({rules}). "
+            f"To play it here all the same, name it as {name}@transfer=true"
+        )
+    kind = find_class(network) if isinstance(network, str) else network
+    player = NetworkPlayer(checkpoint.network(rules, kind), rules, seed, sample)
+    player.transferred = transferred
+    return player
 
 
 def _check_options(spec: str, options: dict[str, Any], known: list[str]) -> None:
@@ -75,5 +118,5 @@ def _check_options(spec: str, options: dict[str, Any], known: list[str]) -> None
             raise ValueError(f"{spec} takes no options")
         if name not in known:
             raise unknown(f"option of {spec}", name, known)
-        if name == "sample" and not isinstance(value, bool):
-            raise ValueError(f"sample must be true or false, not {value!r:.60}")
+        if name in ("sample", "transfer") and not isinstance(value, bool):
+            raise ValueError(f"{name} must be true or false, not {value!r:.60}")

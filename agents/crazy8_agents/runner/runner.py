@@ -1,4 +1,4 @@
-"""Many games with a player in each seat. Tournaments, training and the Gymnasium views all play through this.
+"""Many games with a player in each seat. Training, tournaments, data collection and the single-seat views use this.
 
 Baselines, and moves that leave no choice, are played in compiled code. A game stops there only to wait for a
 player that Python must ask, and each such player is asked about all of its games at once.
@@ -6,89 +6,80 @@ player that Python must ask, and each such player is asked about all of its game
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from crazy8_agents.players.baselines import decide
-from crazy8_agents.players.player import ASK_FOR_CHOICES, Player
-from crazy8_env.cards import DRAW, NUM_ACTIONS
-from crazy8_env.engine.deal import new_episode, next_seed
-from crazy8_env.engine.jit.bits import ALL_CARDS, has, lowest
-from crazy8_env.engine.jit.compiler import compiled, inlined, kernel
-from crazy8_env.engine.jit.rng import branch
-from crazy8_env.engine.legal import legal_actions
-from crazy8_env.engine.score import forfeit, reward
-from crazy8_env.engine.state import BLOCKED, DICE, HAND_ENDED, OVER, State, record
-from crazy8_env.engine.step import step
-from crazy8_env.game import FORFEIT
-from crazy8_env.rules import MAX_PLAYERS
+from crazy8_agents.players.player import UNSTARTED, Player, Turns
+from crazy8_agents.runner.seating import draw_seats
+from crazy8_agents.runner.turn_loop import EPISODE, FINISHED, advance
+from crazy8_env.batch import look_back
+from crazy8_env.engine.history import new_windows
+from crazy8_env.engine.state import RNG
 from crazy8_env.support.threads import run_parts, split
 
-FINISHED = -1
-_NO_ACTION = -2
-_PLAYERS_LUCK = 2**62  # a branch of the seed that no hand uses
-
-TALLY = record(
-    reward="f4",  # until the caller collects it
-    points="i4",
-    moves="i4",
-    free_draws="i4",  # decisions at which it could both play and draw...
-    chosen_draws="i4",  # ...and those of them at which it drew
-    forfeited="?",
-)
-TABLE = record(
-    blocked="i4",
-    moves="i4",
-    occupants=("i2", MAX_PLAYERS),  # by seat, an index into the players
-    tallies=(TALLY, MAX_PLAYERS),
-)
+_NOTHING = np.empty(0, np.int64)
 
 
-class Tables:
+class Runner:
     """Each of ``players`` is a `Player` or, for seats that the caller plays, `ASK_ALWAYS` or `ASK_FOR_CHOICES`.
 
-    The first ``log_size`` actions of each episode are kept in `log`.
+    The first ``log_size`` actions of each episode are kept in `log`. ``history`` is what the caller's seats read.
     """
 
     threads = 1
 
-    def __init__(self, games: np.ndarray, players: Sequence[Player | int], log_size: int = 0) -> None:
+    def __init__(self, games: np.ndarray, players: Sequence[Player | int], log_size: int = 0, history: int = 0) -> None:
         self.games = games
         self.players = list(players)
-        self.tables = np.zeros(len(games), TABLE)
-        self.dice = np.zeros(len(games), DICE)
+        self.episodes = np.zeros(len(games), EPISODE)
+        self.rngs = np.zeros(len(games), RNG)
         self.waiting = np.full(len(games), FINISHED, np.int16)  # for which of the players
         self.log = np.zeros((len(games), log_size), np.uint8)
         self.seconds = np.zeros(len(players))  # spent in asking each
         self._strategies = np.array([p if isinstance(p, int) else p.strategy for p in players], np.int8)
+        self._asked = [(index, p) for index, p in enumerate(players) if isinstance(p, Player) and p.strategy < 0]
+        self.windows = new_windows(len(games), max([history, *(player.history for _, player in self._asked)]))
+        self._states = None
+        if any(player.stateful for _, player in self._asked):
+            self._states = np.full((len(games), games["rules"]["num_players"].max()), UNSTARTED)
+
+    def seat(
+        self, rows: np.ndarray, seeds: np.ndarray, lineup: Sequence[int], rotations: np.ndarray = _NOTHING
+    ) -> None:
+        """Seat a lineup of two or more indices into the players in these games, as `draw_seats` describes."""
+        order = np.array(lineup, np.int64)
+        draw_seats(self.games, self.episodes, self.rngs, rows, seeds, rotations, order, order.copy())
 
     def deal(self, rows: np.ndarray, seeds: np.ndarray | None = None) -> None:
         """Start an episode in these games, from these seeds or the next in line, and play until someone is asked."""
-        seeds = np.empty(0, np.uint64) if seeds is None else seeds
-        _deal(self.games, self.tables, self.dice, self.waiting, self.log, self._strategies, rows, seeds)
+        if self._states is not None:
+            self._states[rows] = UNSTARTED
+        self._advance(rows, True, _NOTHING if seeds is None else seeds.view(np.int64))
 
     def play(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Make a move in each of these games, and play on until someone is asked. Any illegal number forfeits."""
-        arguments = self.games, self.tables, self.dice, self.waiting, self.log, self._strategies, rows, actions
-        run_parts(_play, split(len(rows), self.threads), *arguments)
+        self._advance(rows, False, actions)
 
-    def resume(self) -> None:
-        """Work out who is awaited, after the games were replaced."""
-        rows = np.arange(len(self.games))
-        occupants = self.tables["occupants"][rows, self.games["player"]]
-        self.waiting[:] = np.where(self.games["phase"] == OVER, FINISHED, occupants)
+    def play_on(self, rows: np.ndarray) -> None:
+        """Play until someone is asked in these games, whose positions and `rngs` the caller has put in place."""
+        self._advance(rows, False, _NOTHING)
 
     def waiting_for(self, player: int) -> np.ndarray:
         return (self.waiting == player).nonzero()[0]
 
+    def history(self, rows: np.ndarray, length: int, seats: np.ndarray | None = None) -> np.ndarray | None:
+        """The latest events of these games for these seats, or for the players to act. None if ``length`` is 0."""
+        if self.windows is None or not length:
+            return None
+        return look_back(self.games, self.windows, rows, self.games["player"][rows] if seats is None else seats, length)
+
     def ask_players(self) -> bool:
         """Let each `Player` move once wherever it is awaited. Returns whether any was."""
         asked = False
-        for index, player in enumerate(self.players):
-            if isinstance(player, Player) and player.strategy < 0 and len(rows := self.waiting_for(index)):
+        for index, player in self._asked:
+            if len(rows := self.waiting_for(index)):
                 started = time.thread_time()
-                actions = player.choose(self.games, rows, self.dice)
+                actions = self._ask(player, rows)
                 self.seconds[index] += time.thread_time() - started
                 self.play(rows, actions)
                 asked = True
@@ -99,85 +90,17 @@ class Tables:
         while self.ask_players():
             pass
 
+    def _ask(self, player: Player, rows: np.ndarray) -> np.ndarray:
+        games, legal, *_ = Turns.of(self.games, rows, self.rngs)
+        history = self.history(rows, player.history)
+        if self._states is None or not player.stateful:
+            return player.choose(Turns(games, legal, history))
+        seats = self.games["player"][rows]
+        states = self._states[rows, seats]
+        actions = player.choose(Turns(games, legal, history, states))
+        self._states[rows, seats] = states
+        return actions
 
-@inlined
-def _move(game: State, table: Any, log: np.ndarray, legal: int, action: int) -> None:
-    tally = table.tallies[game.player]
-    if 0 <= action < NUM_ACTIONS and has(legal, action):
-        free = (legal & ALL_CARDS != 0) & has(legal, DRAW)
-        tally.free_draws += free
-        tally.chosen_draws += free & (action == DRAW)
-        step(game, action)
-    else:
-        tally.forfeited, action = True, FORFEIT
-        forfeit(game)
-    if table.moves < len(log):
-        log[table.moves] = action
-    table.moves += 1
-    tally.moves += 1
-    if game.events & HAND_ENDED:
-        table.blocked += game.events & BLOCKED != 0
-        for seat in range(game.rules.num_players):
-            table.tallies[seat].reward += reward(game, seat)
-            table.tallies[seat].points += game.seats[seat].net_points
-
-
-@compiled
-def _play_on(game: State, table: Any, dice: Any, log: np.ndarray, strategies: np.ndarray, action: int) -> int:
-    """Make the action, if one is given, and then all that need no asking. Returns who is awaited."""
-    while game.phase != OVER:
-        legal = legal_actions(game)
-        if action == _NO_ACTION:
-            occupant = table.occupants[game.player]
-            strategy = strategies[occupant]
-            if strategy >= 0:
-                action = decide(strategy, game, legal, dice)
-            elif strategy == ASK_FOR_CHOICES and not legal & legal - 1:
-                action = lowest(legal)
-            else:
-                return occupant
-        _move(game, table, log, legal, action)
-        action = _NO_ACTION
-    return FINISHED
-
-
-@kernel
-def _play(
-    first: int,
-    last: int,
-    games: np.ndarray,
-    tables: np.ndarray,
-    dice: np.ndarray,
-    waiting: np.ndarray,
-    log: np.ndarray,
-    strategies: np.ndarray,
-    rows: np.ndarray,
-    actions: np.ndarray,
-) -> None:
-    for index in range(first, last):
-        row = rows[index]
-        waiting[row] = _play_on(games[row], tables[row], dice[row], log[row], strategies, max(actions[index], -1))
-
-
-@kernel
-def _deal(
-    games: np.ndarray,
-    tables: np.ndarray,
-    dice: np.ndarray,
-    waiting: np.ndarray,
-    log: np.ndarray,
-    strategies: np.ndarray,
-    rows: np.ndarray,
-    seeds: np.ndarray,
-) -> None:
-    none: Any = np.int64(_NO_ACTION)  # Numba would compile `_play_on` once more for a constant
-    for index, row in enumerate(rows):
-        game, table = games[row], tables[row]
-        new_episode(game, seeds[index] if len(seeds) else next_seed(game))
-        dice[row].rng = branch(game.seed, _PLAYERS_LUCK)  # the players' luck is duplicated along with the deal
-        table.blocked = table.moves = 0
-        for seat in range(game.rules.num_players):
-            tally = table.tallies[seat]
-            tally.reward = tally.points = tally.moves = tally.free_draws = tally.chosen_draws = 0
-            tally.forfeited = False
-        waiting[row] = _play_on(game, table, dice[row], log[row], strategies, none)
+    def _advance(self, rows: np.ndarray, deal: bool, given: np.ndarray) -> None:
+        arrays = self.games, self.episodes, self.rngs, self.waiting, self.log, self.windows, self._strategies
+        run_parts(advance, split(len(rows), self.threads), *arrays, rows, deal, given)

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crazy8_agents.loading.specs import load
-from crazy8_agents.players.external import seated
-from crazy8_agents.players.player import ASK_ALWAYS
-from crazy8_agents.runner.runner import FINISHED, Tables
+from crazy8_agents.players.player import ASK_ALWAYS, Player
+from crazy8_agents.runner.runner import Runner
+from crazy8_agents.runner.turn_loop import FINISHED
 from crazy8_env.batch import MAX_GAMES, checked_actions
 from crazy8_env.cards import NUM_ACTIONS
 from crazy8_env.engine.jit.compiler import brief_kernel
-from crazy8_env.engine.jit.rng import below, branch, shuffle
 from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.observe import observe, write_mask
 from crazy8_env.engine.state import TERMINATED, TRUNCATED, blank_games
@@ -24,7 +22,6 @@ from crazy8_env.support.checks import whole_number
 
 _LEARNER = 0
 _MOST_DEALS = 1000
-_SEATING = 2**61  # a branch of the seed that no hand uses
 
 
 class View(NamedTuple):
@@ -39,28 +36,25 @@ class View(NamedTuple):
 class SoloGames:
     """For each episode the learner gets a random seat, and the shuffled ``opponents`` are dealt round the others."""
 
-    def __init__(self, size: int, opponents: Any, rules: Rules, log_size: int = 0) -> None:
+    def __init__(self, size: int, opponents: Sequence[Player], rules: Rules, log_size: int = 0) -> None:
         self.size, self.rules, self.layout = whole_number("num_envs", size, 1, MAX_GAMES), rules, Layout(rules)
-        specs = list(opponents) if isinstance(opponents, Sequence) and not isinstance(opponents, str) else [opponents]
-        whole_number("the number of opponents", len(specs), 1, 1000)
-        players = [seated(spec if hasattr(spec, "act") else load(spec, rules), rules) for spec in specs]
-        self.tables = Tables(blank_games(rules, size), [ASK_ALWAYS, *players], log_size)
+        self.runner = Runner(blank_games(rules, size), [ASK_ALWAYS, *opponents], log_size)
         self.seats = np.zeros(size, np.int64)
         self.rows = np.arange(size)
         self._observations = Recycler((size, self.layout.size), np.float32)
         self._masks = Recycler((size, NUM_ACTIONS), np.int8)
-        self._order = np.empty(len(players), np.int64)
         self._ready = self._warned = False
 
     def deal(self, rows: np.ndarray, rng: np.random.Generator) -> None:
         """Start new episodes. One that ends before the learner's first turn cannot be shown, and is dealt again."""
-        tables, self._ready = self.tables, False
+        runner, self._ready = self.runner, False
         for _ in range(_MOST_DEALS):
             seeds = rng.bit_generator.random_raw(len(rows))
-            _seat(tables.tables, tables.dice, self.seats, rows, seeds, self.rules.num_players, self._order)
-            tables.deal(rows, seeds)
-            tables.settle()
-            if not len(rows := rows[tables.waiting[rows] == FINISHED]):
+            runner.seat(rows, seeds, range(len(runner.players)))
+            self.seats[rows] = runner.episodes["first_seat"][rows]
+            runner.deal(rows, seeds)
+            runner.settle()
+            if not len(rows := rows[runner.waiting[rows] == FINISHED]):
                 self._ready = True
                 return
         raise ValueError("these rules never give the learner a turn")
@@ -71,10 +65,10 @@ class SoloGames:
             raise RuntimeError("call reset() first")
         actions = checked_actions(actions, self.size)
         self._ready = False  # and it stays so if an opponent raises
-        self.tables.play(self.rows, actions)
-        self.tables.settle()
+        self.runner.play(self.rows, actions)
+        self.runner.settle()
         view = self.view()
-        finished, forfeited = _collect(self.tables.games, self.tables.tables, self.seats, *view[2:])
+        finished, forfeited = _collect(self.runner.games, self.runner.episodes, self.seats, *view[2:])
         self._ready = not finished
         if forfeited and not self._warned:
             self._warned = True
@@ -84,42 +78,20 @@ class SoloGames:
     def step_and_deal(self, actions: Any, rng: np.random.Generator) -> tuple[View, np.ndarray, np.ndarray]:
         """As `step`, with finished games dealt again. Also returns which those are, and their last observations."""
         view = self.step(actions)
-        finished = self.tables.waiting_for(FINISHED)
+        finished = self.runner.waiting_for(FINISHED)
         last = view.observations[finished]
         if len(finished):
             self.deal(finished, rng)
-            _show(self.tables.games, self.seats, finished, view.observations, view.masks)
+            _show(self.runner.games, self.seats, finished, view.observations, view.masks)
         return view, finished, last
 
     def view(self) -> View:
         """What the learner sees, with no outcome filled in."""
         size = self.size
         observations, masks = self._observations.take(), self._masks.take()
-        _show(self.tables.games, self.seats, self.rows, observations, masks)
+        _show(self.runner.games, self.seats, self.rows, observations, masks)
         flags = np.zeros(size, bool), np.zeros(size, bool), np.zeros(size, bool)
         return View(observations, masks, np.zeros(size, np.float32), *flags)
-
-
-@brief_kernel
-def _seat(
-    tables: np.ndarray,
-    dice: np.ndarray,
-    seats: np.ndarray,
-    rows: np.ndarray,
-    seeds: np.ndarray,
-    players: int,
-    order: np.ndarray,
-) -> None:
-    """``order`` is room for a shuffle of the opponents."""
-    for index, row in enumerate(rows):
-        dice[row].rng = branch(seeds[index], _SEATING)
-        seats[row] = below(dice[row], players)
-        for opponent in range(len(order)):
-            order[opponent] = 1 + opponent
-        shuffle(dice[row], order, len(order))
-        tables[row].occupants[seats[row]] = _LEARNER
-        for distance in range(1, players):
-            tables[row].occupants[(seats[row] + distance) % players] = order[(distance - 1) % len(order)]
 
 
 @brief_kernel
@@ -132,7 +104,7 @@ def _show(games: np.ndarray, seats: np.ndarray, rows: np.ndarray, observations: 
 @brief_kernel
 def _collect(
     games: np.ndarray,
-    tables: np.ndarray,
+    episodes: np.ndarray,
     seats: np.ndarray,
     rewards: np.ndarray,
     terminated: np.ndarray,
@@ -142,7 +114,7 @@ def _collect(
     """Hand over what the learner has earned. Returns whether any game is finished, and whether it forfeited any."""
     finished = forfeited = False
     for row in range(len(games)):
-        tally = tables[row].tallies[seats[row]]
+        tally = episodes[row].tallies[seats[row]]
         rewards[row], tally.reward = tally.reward, 0
         terminated[row] = games[row].events & TERMINATED != 0
         truncated[row] = games[row].events & TRUNCATED != 0

@@ -21,6 +21,8 @@ def gather(value: Any) -> list[Any]:
     return values
 
 
-def in_step(module: nn.Module) -> nn.Module:
+def in_step(module: nn.Module, may_skip_weights: bool) -> nn.Module:
     """The module, with its gradients averaged over all workers."""
-    return nn.parallel.DistributedDataParallel(module) if size() > 1 else module
+    if size() == 1:
+        return module
+    return nn.parallel.DistributedDataParallel(module, find_unused_parameters=may_skip_weights)

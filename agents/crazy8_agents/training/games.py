@@ -1,41 +1,42 @@
-"""The games that a learner trains in, and who sits against it."""
+"""The games that a learner trains in: their rules, who sits against it, and how they are saved."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from crazy8_agents.players.player import ASK_FOR_CHOICES, Player
-from crazy8_agents.runner.runner import Tables
+from crazy8_agents.runner.runner import Runner
+from crazy8_agents.runner.seating import deal_seeds
 from crazy8_agents.training.config import SELF, Config
 from crazy8_env.engine.kernels.audit import check_games
 from crazy8_env.engine.state import GAME, blank_games, seed_from
 
 LEARNER = 0
+_MOST_DRAWS = 4096  # rule sets from one family; further games repeat them
+_FIXED = ("rules", "occupants", "first_seat")  # they follow from the config
+_SINCE_VERSION_2 = ("games.reshuffles", "windows")
 
 
-class TrainingTables(Tables):
-    """Each opponent has its share of the games. There the learner has one seat; against itself it has them all."""
+class TrainingGames(Runner):
+    """Each opponent has its share of the games. There the learner has one seat; against itself it has them all.
 
-    def __init__(self, config: Config, opponents: Mapping[str, Player], worker: int) -> None:
-        rule_sets, index = config.rule_sets, np.arange(config.games)
-        games = np.empty(config.games, GAME)
-        for place, rules in enumerate(rule_sets):
-            games[place :: len(rule_sets)] = blank_games(rules, 1)
-        super().__init__(games, [ASK_FOR_CHOICES, *opponents.values()])
+    A game keeps its rules for the whole run, so that each rule set gets as many decisions, however long it plays.
+    """
 
-        shares = np.cumsum(list(config.opponents.values()))
-        occupants = np.array(
-            [LEARNER if name == SELF else 1 + list(opponents).index(name) for name in config.opponents]
-        )
-        self.tables["occupants"] = occupants[np.searchsorted(shares / shares[-1], (index + 0.5) / config.games), None]
-        self.tables["occupants"][index, index // len(rule_sets) % games["rules"]["num_players"]] = LEARNER
-        self.num_envs = config.games
+    def __init__(self, config: Config, opponents: Mapping[str, Player], worker: int, history: int = 0) -> None:
         self._seed = seed_from(config.seed, f"train {worker}")
+        super().__init__(_blank_games(config, self._seed), [ASK_FOR_CHOICES, *opponents.values()], history=history)
+        self.num_envs = config.games
+        rows, shares = np.arange(config.games), np.cumsum(list(config.opponents.values()))
+        opponent_of = np.searchsorted(shares / shares[-1], (rows + 0.5) / config.games)
+        for place, name in enumerate(config.opponents):
+            theirs = rows[opponent_of == place]
+            lineup = LEARNER, LEARNER if name == SELF else 1 + list(opponents).index(name)
+            self.seat(theirs, np.full(len(theirs), self._seed), lineup, theirs // len(config.families))
 
     def reset(self) -> bool:
         """Deal every game. Stable-Baselines3 calls this as it would an environment's."""
-        seeds = np.random.default_rng(self._seed).integers(2**64, size=len(self.games), dtype=np.uint64)
-        self.deal(np.arange(len(self.games)), seeds)
+        self.deal(np.arange(len(self.games)), deal_seeds(self._seed, range(len(self.games))))
         return True
 
     def snapshot(self) -> dict[str, np.ndarray]:
@@ -44,21 +45,32 @@ class TrainingTables(Tables):
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         for name, column in self._columns().items():
+            if name not in snapshot and name in _SINCE_VERSION_2:
+                continue
             if name not in snapshot or snapshot[name].shape != column.shape:
                 raise ValueError(f"its {name} do not fit this run")
             column[...] = snapshot[name]
         check_games(self.games)
-        if (self.tables["moves"] < 0).any():
+        if (self.episodes["moves"] < 0).any():
             raise ValueError("it counts moves below zero")
-        self.resume()
+        self.play_on(np.arange(len(self.games)))
 
     def _columns(self) -> dict[str, np.ndarray]:
-        found, waiting = {}, {"games": self.games, "tables": self.tables, "dice": self.dice}
+        found, waiting = {}, {"games": self.games, "episodes": self.episodes, "rngs": self.rngs}
         while waiting:
             name, column = waiting.popitem()
             if column.dtype.names:
-                fields = [field for field in column.dtype.names if field not in ("rules", "occupants")]
-                waiting |= {f"{name}.{field}": column[field] for field in fields}
+                waiting |= {f"{name}.{field}": column[field] for field in column.dtype.names if field not in _FIXED}
             else:
                 found[name] = column
-        return found
+        return found if self.windows is None else found | {"windows": self.windows}
+
+
+def _blank_games(config: Config, seed: np.uint64) -> np.ndarray:
+    games, families, rng = np.empty(config.games, GAME), config.families, np.random.default_rng(seed)
+    for place, family in enumerate(families):
+        share = games[place :: len(families)]
+        draws = min(len(share), _MOST_DRAWS) if family.is_drawn else 1
+        for draw in range(draws):
+            share[draw::draws] = blank_games(family.draw(rng), 1)
+    return games

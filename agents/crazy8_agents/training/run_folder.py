@@ -8,17 +8,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
-import yaml
 from filelock import FileLock, Timeout
 
-from crazy8_agents.training.config import Config, read_config
+from crazy8_agents.loading.settings import to_yaml
+from crazy8_agents.players.neural.card import Card, naming_the_one_before, newest
+from crazy8_agents.training.config import Config, read_settings
 from crazy8_env.rules import ENV_VERSION
-from crazy8_env.support.files import write_whole
+from crazy8_env.support.files import validated, write_whole
 
-CONFIG = "config.yaml"
+CONFIG, RESULTS = "config.yaml", "results.json"
 _RUNS = Path("runs")
-_MAY_CHANGE = ("env", "also", "steps", "device", "threads", "checkpoints", "report_deals")
+_MAY_CHANGE = ("env", "also", "steps", "device", "threads", "checkpoints", "report_deals", "network")
 _PACKAGES = ("crazy8", "numba", "numpy", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "pettingzoo")
 
 
@@ -42,53 +44,69 @@ def latest_folder(name: str) -> Path:
     return _RUNS / max(((int(match[1] or 1), match[0]) for match in matches if match), default=(1, name))[1]
 
 
-def checkpoint_folder(run: Path, steps: int) -> Path:
-    return run / "checkpoints" / f"step_{steps:013}"
-
-
-def newest(run: Path) -> Path | None:
-    return max(run.glob("checkpoints/step_" + "[0-9]" * 13), default=None)
-
-
 def steps_saved(run: Path) -> int:
     return int(folder.name.removeprefix("step_")) if (folder := newest(run)) else 0
+
+
+def require_run(folder: Path) -> None:
+    if not (folder / CONFIG).is_file():
+        raise ValueError(f"there is no run in {folder}")
+
+
+def saved_settings(folder: Path) -> dict[str, Any]:
+    """The settings that a run was started with. The features are those that its network reads."""
+    require_run(folder)
+    settings = read_settings(folder / CONFIG)
+    with naming_the_one_before(latest := newest(folder)):
+        shape = Card.read(latest).shape if latest else None
+    return settings | {"features": shape.features} if shape else settings
+
+
+def saved_config(folder: Path) -> Config:
+    return validated(Config, saved_settings(folder), folder / CONFIG)
 
 
 @contextmanager
 def claim(folder: Path, config: Config, resume: bool) -> Iterator[None]:
     """Hold the folder for this process, having checked that no other run is in it."""
+    resume = resume and (folder / CONFIG).is_file()  # a sweep that is resumed may have runs still to begin
+    check_free(folder, config, resume)  # first without the lock, to leave no file in somebody else's folder
     folder.mkdir(parents=True, exist_ok=True)
-    _check_free(folder, config, resume)  # first without the lock, to leave no file in somebody else's folder
     try:
         lock = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
         raise ValueError(f"another process is training in {folder}") from None
     with lock:
-        _check_free(folder, config, resume)
+        check_free(folder, config, resume)
         resolved = config.model_dump()
-        if not config.also:  # whose tables take their hand sizes and decks from the preset
-            resolved["env"] = vars(config.rule_sets[0]).copy()
-        write_whole(folder / CONFIG, yaml.safe_dump(resolved, sort_keys=False))
+        if not config.also:  # whose entries take their hand sizes and decks from the preset
+            resolved["env"] = vars(config.rules).copy()
+        write_whole(folder / CONFIG, to_yaml(resolved))
         versions = {name: metadata.version(name) for name in _PACKAGES}
         versions |= {"python": platform.python_version(), "environment": str(ENV_VERSION)}
         write_whole(folder / "versions.json", json.dumps(versions, indent=1))
+        if config.steps > steps_saved(folder):
+            (folder / RESULTS).unlink(missing_ok=True)  # they are of a checkpoint that will not be the last
         yield
 
 
-def _check_free(folder: Path, config: Config, resume: bool) -> None:
-    if (folder / CONFIG).is_file() and resume:
-        _check_same(folder, read_config(folder / CONFIG, {}), config)
+def check_free(folder: Path, config: Config, resume: bool) -> None:
+    """Refuse a folder that holds anything but, for a run that is resumed, that run."""
+    if resume:
+        _check_same(folder, saved_config(folder), config)
     elif (folder / CONFIG).is_file():
         raise ValueError(f"{folder} already holds a run; add --resume to go on with it, or choose another --out")
-    elif any(not path.name.startswith(".") for path in folder.iterdir()):
+    elif folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
         raise ValueError(f"{folder} is not empty and holds no run; choose another --out")
 
 
 def _check_same(folder: Path, saved: Config, config: Config) -> None:
-    if saved.rule_sets != config.rule_sets:
-        old, new = ("; ".join(map(str, each.rule_sets)) for each in (saved, config))
-        raise ValueError(f"{folder} was trained under other rules: ({old}), not ({new})")
+    old_rules, new_rules = ("; ".join(map(str, each.families)) for each in (saved, config))
+    if old_rules != new_rules:
+        raise ValueError(f"{folder} was trained under other rules: ({old_rules}), not ({new_rules})")
     for name in Config.model_fields:
         old, new = getattr(saved, name), getattr(config, name)
         if name not in _MAY_CHANGE and str(old) != str(new):  # as text, because the order of opponents counts
             raise ValueError(f"{folder} was started with {name}={old}, not {new}")
+    if config.steps < min(saved.steps, done := steps_saved(folder)):
+        raise ValueError(f"{folder} has already made {done:,} steps, so it cannot be resumed for {config.steps:,}")

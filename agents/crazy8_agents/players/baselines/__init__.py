@@ -1,14 +1,16 @@
-"""The heuristic players, compiled."""
+"""The heuristic players, compiled. Each is handed the public game and its own hand, and can read nothing else."""
 
 from typing import Any
 
 import numpy as np
 
 from crazy8_agents.players.baselines.rulebook import rulebook
-from crazy8_agents.players.baselines.simple import any_action, greedy, long_suit, random_play
-from crazy8_agents.players.player import Player
+from crazy8_agents.players.baselines.simple import greedy, long_suit, random_play
+from crazy8_agents.players.player import PolicyPlayer, Turns, masks_of
+from crazy8_env.engine.jit.bits import count, lowest, nth
 from crazy8_env.engine.jit.compiler import brief_kernel, inlined
-from crazy8_env.engine.legal import legal_actions
+from crazy8_env.engine.jit.rng import below
+from crazy8_env.engine.public import public
 from crazy8_env.engine.state import State
 from crazy8_env.rules import Rules
 
@@ -17,25 +19,35 @@ RANDOM, RANDOM_PLAY, GREEDY, LONG_SUIT, RULEBOOK = range(5)
 
 
 @inlined
-def decide(strategy: int, game: State, legal: int, dice: Any) -> int:
+def choices(strategy: int, game: State, legal: int) -> int:
+    """The set of actions among which the strategy draws evenly."""
+    known, hand = public(game), game.seats[game.player].hand
     if strategy == RANDOM:
-        return any_action(legal, dice)
+        return legal
     if strategy == RANDOM_PLAY:
-        return random_play(legal, dice)
+        return random_play(legal)
     if strategy == GREEDY:
-        return greedy(game, legal)
+        return 1 << greedy(known, hand, legal)
     if strategy == LONG_SUIT:
-        return long_suit(game, legal)
-    return rulebook(game, legal)
+        return 1 << long_suit(known, hand, legal)
+    return 1 << rulebook(known, hand, legal)
+
+
+@inlined
+def decide(strategy: int, game: State, legal: int, rng: Any) -> int:
+    actions = choices(strategy, game, legal)
+    return nth(actions, below(rng, count(actions))) if strategy <= RANDOM_PLAY else lowest(actions)
 
 
 @brief_kernel
-def _decide_all(strategy: int, games: np.ndarray, rows: np.ndarray, dice: np.ndarray, actions: np.ndarray) -> None:
-    for index, row in enumerate(rows):
-        actions[index] = decide(strategy, games[row], legal_actions(games[row]), dice[row])
+def _decide_all(strategy: int, games: np.ndarray, legal: np.ndarray, draw: bool, out: np.ndarray) -> None:
+    """With ``draw``, each game's action. Without it, each game's `choices`."""
+    for index in range(len(games)):
+        game = games[index]
+        out[index] = decide(strategy, game, legal[index], game) if draw else choices(strategy, game, legal[index])
 
 
-class Baseline(Player):
+class Baseline(PolicyPlayer):
     games_per_job = 4096
 
     def __init__(self, name: str, rules: Rules, seed: int | None = None) -> None:
@@ -46,7 +58,12 @@ class Baseline(Player):
     def fingerprint(self) -> str:
         return f"{BASELINES[self.strategy]} {super().fingerprint}"
 
-    def choose(self, games: np.ndarray, rows: np.ndarray, dice: np.ndarray) -> np.ndarray:
-        actions = np.empty(len(rows), np.int64)
-        _decide_all(self.strategy, games, rows, dice, actions)
+    def choose(self, turns: Turns) -> np.ndarray:
+        actions = np.empty(len(turns.legal), np.int64)
+        _decide_all(self.strategy, turns.games, turns.legal, True, actions)
         return actions
+
+    def policy(self, turns: Turns) -> np.ndarray:
+        sets = np.empty(len(turns.legal), np.int64)
+        _decide_all(self.strategy, turns.games, turns.legal, False, sets)
+        return masks_of(sets) / np.bitwise_count(sets)[:, None]

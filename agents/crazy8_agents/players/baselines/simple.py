@@ -1,25 +1,28 @@
-"""Players with one idea each. All but `any_action` add every card that they can, and announce."""
-
-from typing import Any
+"""Players with one idea each. All of them add every card that they can, and announce."""
 
 from crazy8_env.cards import ANNOUNCE, CALL, RANK_POINTS
-from crazy8_env.engine.jit.bits import ALL_CARDS, count, has, lowest, nth, of_rank, of_suit, rank_of, suit_of
+from crazy8_env.engine.jit.bits import ALL_CARDS, count, has, lowest, of_rank, of_suit, rank_of, suit_of
 from crazy8_env.engine.jit.compiler import inlined
-from crazy8_env.engine.jit.rng import below
 from crazy8_env.engine.legal import wild_rank
-from crazy8_env.engine.state import CALLING, Seat, State
+from crazy8_env.engine.public import Public
+from crazy8_env.engine.state import CALLING, Hand, Seat
 
 
 @inlined
-def held(seat: Seat, cards: int) -> int:
-    """How many of these cards the seat holds, counting both copies."""
-    return count(seat.hand.once & cards) + count(seat.hand.twice & cards)
+def held(hand: Hand, cards: int) -> int:
+    """How many of these cards a hand holds, counting both copies."""
+    return count(hand.once & cards) + count(hand.twice & cards)
 
 
 @inlined
-def suit_length(seat: Seat, suit: int) -> int:
+def wilds_of(seat: Seat) -> int:
+    return of_rank(wild_rank(seat))
+
+
+@inlined
+def suit_length(hand: Hand, wilds: int, suit: int) -> int:
     """Wild cards belong to no suit."""
-    return held(seat, of_suit(suit) & ~of_rank(wild_rank(seat)))
+    return held(hand, of_suit(suit) & ~wilds)
 
 
 @inlined
@@ -34,31 +37,27 @@ def unranked(best: int) -> int:
 
 
 @inlined
-def without_a_card(game: State, legal: int) -> int:
+def without_a_card(game: Public, hand: Hand, legal: int) -> int:
     """Call the longest suit, announce, draw or pass."""
     if game.phase != CALLING:
         return ANNOUNCE if has(legal, ANNOUNCE) else lowest(legal)
-    best = 0
+    wilds, best = wilds_of(game.seats[game.player]), 0
     for suit in range(4):
-        best = max(best, ranked(suit_length(game.seats[game.player], suit), CALL + suit))
+        if has(legal, CALL + suit):
+            best = max(best, ranked(suit_length(hand, wilds, suit), CALL + suit))
     return unranked(best)
 
 
 @inlined
-def any_action(legal: int, dice: Any) -> int:
-    return nth(legal, below(dice, count(legal)))
+def random_play(legal: int) -> int:
+    return legal & (ALL_CARDS | 1 << ANNOUNCE) or legal
 
 
 @inlined
-def random_play(legal: int, dice: Any) -> int:
-    return any_action(legal & (ALL_CARDS | 1 << ANNOUNCE) or legal, dice)
-
-
-@inlined
-def greedy(game: State, legal: int) -> int:
+def greedy(game: Public, hand: Hand, legal: int) -> int:
     cards, best = legal & ALL_CARDS, 0
     if not cards:
-        return without_a_card(game, legal)
+        return without_a_card(game, hand, legal)
     while cards:
         card = lowest(cards)
         best = max(best, ranked(RANK_POINTS[rank_of(card)], card))
@@ -67,14 +66,13 @@ def greedy(game: State, legal: int) -> int:
 
 
 @inlined
-def long_suit(game: State, legal: int) -> int:
-    seat = game.seats[game.player]
-    cards, best = legal & ALL_CARDS, 0
+def long_suit(game: Public, hand: Hand, legal: int) -> int:
+    wilds, cards, best = wilds_of(game.seats[game.player]), legal & ALL_CARDS, 0
     if not cards:
-        return without_a_card(game, legal)
-    cards = cards & ~of_rank(wild_rank(seat)) or cards
+        return without_a_card(game, hand, legal)
+    cards = cards & ~wilds or cards
     while cards:
         card = lowest(cards)
-        best = max(best, ranked(64 * suit_length(seat, suit_of(card)) + RANK_POINTS[rank_of(card)], card))
+        best = max(best, ranked(64 * suit_length(hand, wilds, suit_of(card)) + RANK_POINTS[rank_of(card)], card))
         cards &= cards - 1
     return unranked(best)

@@ -1,86 +1,77 @@
-"""The policy and its critic."""
+"""What players and the trainer ask of a network, whether it is the built-in one or a researcher's own."""
+
+import os
+from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from crazy8_agents.players.neural.features import (
-    DRAW_FEATURE,
-    HIDDEN_WIDTH,
-    MAX_MOVES,
-    MOVE_WIDTH,
-    MOVES_AT,
-    ONE,
-    TABLE_WIDTH,
-)
-from crazy8_agents.training.config import Shape
+from crazy8_agents.players.neural.features.blocks import MAX_MOVES
 
-_NEVER = -1e8
+NEVER = -1e8  # the score of a slot that holds no move
+
+if hasattr(os, "register_at_fork"):  # a forked child would wait for ever for its parent's OpenMP threads
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
-class Network(nn.Module):
-    """A trunk reads the table. Each legal move is then scored from its own features, as the trunk weighs them.
+class Network(nn.Module, ABC):
+    """Reads a decision as one row of bytes, and scores its legal actions in slots, lowest id first."""
 
-    The critic adds a layer on the trunk. Only that layer is given hidden cards, so they cannot reach a move.
-    """
+    row_width: int
+    history = 0
 
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        self.shape = shape
-        width = shape.width
-        self.entry = nn.Linear(TABLE_WIDTH, width)
-        self.trunk = nn.ModuleList(nn.Linear(width, width) for _ in range(shape.depth - 1))
-        self.move = nn.Linear(MOVE_WIDTH, shape.move_width, bias=False)
-        self.shift = nn.Linear(width, shape.move_width)
-        self.weigh = nn.Linear(width, shape.move_width)
-        self.critic = nn.Linear(width + HIDDEN_WIDTH * shape.critic_sees_hands, width // 2)
-        self.value = nn.Linear(width // 2, 1)
-        with torch.no_grad():
-            self.move.weight.mul_(3)
-            self.weigh.weight.mul_(0.1)  # so that play starts out nearly uniform
+    @abstractmethod
+    def encode(
+        self, games: np.ndarray, rows: np.ndarray, legal: np.ndarray, history: Any, hidden: bool, out: np.ndarray
+    ) -> None:
+        """Write the int8 rows of ``games[rows]``. With ``hidden``, a critic's part may show the other hands."""
 
-    @torch.no_grad()
-    def discourage_draws(self, log_odds: float) -> None:
-        """Have one unit of a new network answer to the draw alone, and lower its score by this much."""
-        self.move.weight[0] = self.shift.weight[0] = self.shift.bias[0] = 0
-        self.move.weight[0, DRAW_FEATURE] = log_odds
-        self.weigh.bias[0] = -1
-
+    @abstractmethod
     def forward(self, rows: Tensor, slots: Tensor) -> tuple[Tensor, Tensor]:
-        """Log-probabilities by slot, and values. ``slots`` marks the slots of ``rows`` that hold a move."""
-        table = self._read_table(rows)
-        return self._score(table, rows, slots), self._judge(table, rows)
+        """Log-probabilities ``[B, MAX_MOVES]`` and values ``[B]``. ``slots`` marks those that hold a move."""
+
+    @abstractmethod
+    def description(self) -> dict[str, Any]:
+        """What a checkpoint must say of it."""
 
     def policy(self, rows: Tensor, slots: Tensor) -> Tensor:
-        return self._score(self._read_table(rows), rows, slots)
+        log_probs, _ = self(rows, slots)
+        return log_probs
 
-    def _read_table(self, rows: Tensor) -> Tensor:
-        table = self.entry(_real(rows[:, :TABLE_WIDTH])).relu_()
-        for layer in self.trunk:
-            table = table + layer(table).relu_()
-        return table
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
-    def _score(self, table: Tensor, rows: Tensor, slots: Tensor) -> Tensor:
-        row, slot = slots.nonzero(as_tuple=True)
-        place = (row * rows.shape[1] + MOVES_AT) // MOVE_WIDTH + slot
-        moves = _real(rows.view(-1, MOVE_WIDTH).index_select(0, place))
-        moves = (self.move(moves) + self.shift(table).index_select(0, row)).relu_()
-        scores = (moves * self.weigh(table).index_select(0, row)).sum(1)
-        return scores.new_full(slots.shape, _NEVER).index_put_((row, slot), scores).log_softmax(1)
+    def read(
+        self,
+        games: np.ndarray,
+        rows: np.ndarray,
+        legal: np.ndarray,
+        history: np.ndarray | None = None,
+        hidden: bool = False,
+        out: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """The arguments of `forward` on the network's device, with the rows in ``out`` if that is given."""
+        if out is None:
+            out = torch.empty((len(rows), self.row_width), dtype=torch.int8, device=self.device)
+        written = out if out.is_cpu else torch.empty(out.shape, dtype=torch.int8, pin_memory=True)
+        self.encode(games, rows, legal, history, hidden, written.numpy())
+        if not out.is_cpu:
+            out.copy_(written, non_blocking=True)
+        return out, torch.from_numpy(slots_of(legal)).to(out.device)
 
-    def _judge(self, table: Tensor, rows: Tensor) -> Tensor:
-        if self.shape.critic_sees_hands:
-            table = torch.cat([table, _real(rows[:, TABLE_WIDTH:MOVES_AT])], 1)
-        return self.value(self.critic(table).relu_()).squeeze(1)
 
-
-def _real(features: Tensor) -> Tensor:
-    return features.float().mul_(1 / ONE)
+def reward_scale(rules: np.ndarray) -> np.ndarray:
+    """What brings the rewards of games with these rule records to a spread near 1. Values are learnt on that scale."""
+    opponents, cards = np.sqrt(rules["num_players"] - 1.0), np.sqrt(np.maximum(rules["hand_size"], 7) / 7)
+    return np.where(rules["point_rewards"], 1 / (60 * opponents * cards), opponents)
 
 
 def slots_of(legal: np.ndarray) -> np.ndarray:
-    """Which slots hold a move, given sets of legal actions."""
-    return _FIRST[np.bitwise_count(legal)]
+    """Which slots hold a move, ``[B, MAX_MOVES]``, given sets of legal actions."""
+    return _FIRST_SLOTS[np.bitwise_count(legal)]
 
 
-_FIRST = np.arange(MAX_MOVES) < np.arange(MAX_MOVES + 1)[:, None]
+_FIRST_SLOTS = np.arange(MAX_MOVES) < np.arange(MAX_MOVES + 1)[:, None]

@@ -1,64 +1,82 @@
 """A network as a player."""
 
 import hashlib
-from functools import cached_property
+from abc import abstractmethod
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from crazy8_agents.players.neural.features import ROW_WIDTH, describe
+from crazy8_agents.players.neural.custom import CustomNetwork
 from crazy8_agents.players.neural.network import Network, slots_of
-from crazy8_agents.players.player import Player
+from crazy8_agents.players.player import PolicyPlayer, Turns, is_batch, masks_of
 from crazy8_env.engine.jit.bits import count, nth
-from crazy8_env.engine.jit.compiler import kernel
-from crazy8_env.engine.jit.rng import below
+from crazy8_env.engine.jit.compiler import kernel, source_digest
+from crazy8_env.engine.jit.rng import uniform
 from crazy8_env.rules import Rules
-from crazy8_env.support.threads import run_parts, split
 
 
-class NetworkPlayer(Player):
-    """Makes the network's likeliest move or, with ``sample``, draws one from its policy."""
+class ScoringPlayer(PolicyPlayer):
+    """Makes the likeliest move by its `log_probs` or, with ``sample``, draws one from them."""
 
-    def __init__(self, network: Network, rules: Rules, seed: int | None = None, sample: bool = False) -> None:
+    def __init__(self, rules: Rules, seed: int | None = None, sample: bool = False) -> None:
         super().__init__(rules, seed)
-        self.network, self.sample = network, sample
+        self.sample = sample
 
-    @cached_property
+    @abstractmethod
+    def log_probs(self, turns: Turns) -> np.ndarray:
+        """float32 ``[turns, MAX_MOVES]``, with a slot for each legal action, lowest id first."""
+
+    def choose(self, turns: Turns) -> np.ndarray:
+        _, actions = pick(self.log_probs(turns), turns.legal, turns.games, np.arange(len(turns.legal)), self.sample)
+        return actions
+
+    def policy(self, turns: Turns) -> np.ndarray:
+        if self.sample:
+            return by_action(self.log_probs(turns), turns.legal)
+        return masks_of(1 << self.choose(turns)).astype(float)
+
+    def preferences(self, observation: Any) -> np.ndarray:
+        """The chances that it would give the 59 actions with ``sample``, for one observation or for a batch."""
+        turns = self.decode(observation, batched := is_batch(observation))
+        chances = by_action(self.log_probs(turns), turns.legal)
+        return chances if batched else chances[0]
+
+
+class NetworkPlayer(ScoringPlayer):
+    def __init__(self, network: Network, rules: Rules, seed: int | None = None, sample: bool = False) -> None:
+        super().__init__(rules, seed, sample)
+        self.network, self.history = network, network.history
+
+    @property
     def fingerprint(self) -> str:
+        """Empty for a user's own network, because the identity of its code cannot be known."""
+        if isinstance(self.network, CustomNetwork):
+            return ""
         weights = b"".join(tensor.cpu().numpy().tobytes() for tensor in self.network.state_dict().values())
-        return f"{hashlib.sha256(weights).hexdigest()} {self.sample} {super().fingerprint}"
+        code = source_digest(type(self.network).__module__), super().fingerprint
+        return f"{hashlib.sha256(weights).hexdigest()} {self.network.description()} {self.sample} {code}"
 
-    def choose(self, games: np.ndarray, rows: np.ndarray, dice: np.ndarray) -> np.ndarray:
-        log_probs, legal = self.policy(games, rows)
-        return pick(log_probs, legal, dice, rows, self.sample)[1]
-
-    def policy(self, games: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The log-probabilities of each game's legal actions, lowest id first, and the sets of those actions."""
-        features, legal = features_of(games, rows, self.network.entry.weight.device)
+    def log_probs(self, turns: Turns) -> np.ndarray:
+        inputs = self.network.read(turns.games, np.arange(len(turns.legal)), turns.legal, turns.history)
         with torch.inference_mode():
-            slots = torch.from_numpy(slots_of(legal)).to(features.device)
-            return self.network.policy(features, slots).cpu().numpy(), legal
+            return self.network.policy(*inputs).cpu().numpy()
 
 
-def features_of(
-    games: np.ndarray, rows: np.ndarray, device: torch.device, critic: bool = False, out: Tensor | None = None
-) -> tuple[Tensor, np.ndarray]:
-    """The network's input for ``games[rows]`` on a device, in ``out`` if that is given, and their legal actions."""
-    if out is None:
-        out = torch.empty((len(rows), ROW_WIDTH), dtype=torch.int8, device=device)
-    written = out if out.is_cpu else torch.empty(out.shape, dtype=torch.int8, pin_memory=True)
-    legal = np.empty(len(rows), np.int64)
-    run_parts(describe, split(len(rows), torch.get_num_threads(), 1024), games, rows, critic, written.numpy(), legal)
-    return out if out.is_cpu else out.copy_(written, non_blocking=True), legal
+def by_action(log_probs: np.ndarray, legal: np.ndarray) -> np.ndarray:
+    """Log-probabilities by slot as chances ``[B, 59]``, which sum to 1 in double precision."""
+    masks = masks_of(legal)
+    chances = np.zeros(masks.shape)
+    chances[masks] = np.exp(log_probs[slots_of(legal)], dtype=float)
+    return chances / chances.sum(1, keepdims=True)
 
 
 def pick(
-    log_probs: np.ndarray, legal: np.ndarray, dice: np.ndarray, rows: np.ndarray, sample: bool
+    log_probs: np.ndarray, legal: np.ndarray, rngs: np.ndarray, rows: np.ndarray, sample: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A slot for each row, and the action in it."""
+    """A slot for each decision, and the action in it. Chance comes from ``rngs[rows]``."""
     slots, actions = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    _pick(log_probs, legal, dice, rows, sample, slots, actions)
+    _pick(log_probs, legal, rngs, rows, sample, slots, actions)
     return slots, actions
 
 
@@ -66,7 +84,7 @@ def pick(
 def _pick(
     log_probs: np.ndarray,
     legal: np.ndarray,
-    dice: np.ndarray,
+    rngs: np.ndarray,
     rows: np.ndarray,
     sample: bool,
     slots: np.ndarray,
@@ -75,7 +93,7 @@ def _pick(
     for index, row in enumerate(rows):
         scores, chosen = log_probs[index], 0
         if sample:
-            left = (below(dice[row], 2**16) + 0.5) / 2**16 - np.exp(scores[0])
+            left = uniform(rngs[row]) - np.exp(scores[0])
             while left > 0 and chosen + 1 < count(legal[index]):
                 chosen += 1
                 left -= np.exp(scores[chosen])

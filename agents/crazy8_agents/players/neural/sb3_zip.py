@@ -13,9 +13,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from crazy8_agents.players.neural.player import pick
-from crazy8_agents.players.player import Player
-from crazy8_env.batch import look
+from crazy8_agents.players.neural.network import NEVER, slots_of
+from crazy8_agents.players.neural.player import ScoringPlayer
+from crazy8_agents.players.player import Turns
 from crazy8_env.cards import NUM_ACTIONS
 from crazy8_env.rules import Rules
 
@@ -23,12 +23,11 @@ _MAX_MEMBER_BYTES = 2**30
 _ACTIVATIONS = ("Tanh", "ReLU", "LeakyReLU", "ELU", "SELU", "GELU", "SiLU", "Mish", "Sigmoid", "Softplus")
 
 
-class ZipPlayer(Player):
+class ZipPlayer(ScoringPlayer):
     """Makes the policy's likeliest legal move or, with ``sample``, draws one from it."""
 
     def __init__(self, path: Path, rules: Rules, seed: int | None = None, sample: bool = False) -> None:
-        super().__init__(rules, seed)
-        self.sample = sample
+        super().__init__(rules, seed, sample)
         try:
             with zipfile.ZipFile(path) as archive:
                 data, content = json.loads(_member(archive, "data")), _member(archive, "policy.pth")
@@ -40,10 +39,10 @@ class ZipPlayer(Player):
         except (zipfile.BadZipFile, KeyError, ValueError, RuntimeError, EOFError, AttributeError, TypeError) as error:
             raise ValueError(f"{path} is no readable Stable-Baselines3 MlpPolicy: {error}") from None
         inputs, outputs = self.network[0].in_features, self.network[-1].out_features
-        if (inputs, outputs) != (self._size, NUM_ACTIONS):
+        if (inputs, outputs) != (self.observation_size, NUM_ACTIONS):
             raise ValueError(
                 f"{path} was trained for another game: it maps {inputs} inputs to {outputs} actions, "
-                f"and ({rules}) needs {self._size} to {NUM_ACTIONS}"
+                f"and ({rules}) needs {self.observation_size} to {NUM_ACTIONS}"
             )
         self._digest = hashlib.sha256(content + repr(self.network).encode()).hexdigest()
 
@@ -51,13 +50,13 @@ class ZipPlayer(Player):
     def fingerprint(self) -> str:
         return f"{self._digest} {self.sample} {super().fingerprint}"
 
-    def choose(self, games: np.ndarray, rows: np.ndarray, dice: np.ndarray) -> np.ndarray:
-        observations, masks = look(games, rows, games["player"][rows], self._size)
+    def log_probs(self, turns: Turns) -> np.ndarray:
+        seen, slots = turns.observations(self.observation_size), slots_of(turns.legal)
         with torch.inference_mode():
-            scores = self.network(torch.from_numpy(observations)).numpy()
-        legal = masks.astype(np.int64) @ (1 << np.arange(NUM_ACTIONS))
-        by_slot = np.take_along_axis(np.where(masks, scores, -np.inf), np.argsort(-masks, 1, kind="stable"), 1)
-        return pick(torch.from_numpy(by_slot).log_softmax(1).numpy(), legal, dice, rows, self.sample)[1]
+            scores = self.network(torch.from_numpy(seen["observation"])).numpy()
+        by_slot = np.full(slots.shape, NEVER, np.float32)
+        by_slot[slots] = scores[seen["action_mask"] > 0]
+        return torch.from_numpy(by_slot).log_softmax(1).numpy()
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crazy8_agents.players.player import Player
+from crazy8_agents.players.player import Player, Turns
 from crazy8_agents.players.search import endgame, playouts
 from crazy8_env.rules import Rules
 from crazy8_env.support.checks import whole_number
@@ -23,5 +23,5 @@ class SearchPlayer(Player):
     def fingerprint(self) -> str:
         return f"{self.budget} {super().fingerprint}"
 
-    def choose(self, games: np.ndarray, rows: np.ndarray, dice: np.ndarray) -> np.ndarray:
-        return playouts.best_actions(games, rows, dice, endgame.candidates(games, rows, self.budget), self.budget)
+    def choose(self, turns: Turns) -> np.ndarray:
+        return playouts.best_actions(turns.games, endgame.candidates(turns, self.budget), self.budget)

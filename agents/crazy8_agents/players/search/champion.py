@@ -4,6 +4,7 @@ import numpy as np
 
 from crazy8_agents.players.neural.network import Network
 from crazy8_agents.players.neural.player import NetworkPlayer
+from crazy8_agents.players.player import Turns
 from crazy8_agents.players.search import endgame, playouts
 from crazy8_agents.players.search.agent import MAX_BUDGET
 from crazy8_env.engine.jit.bits import count, has, nth
@@ -30,10 +31,10 @@ class Champion(NetworkPlayer):
     def fingerprint(self) -> str:
         return f"{self.budget} {super().fingerprint}"
 
-    def choose(self, games: np.ndarray, rows: np.ndarray, dice: np.ndarray) -> np.ndarray:
-        candidates = endgame.candidates(games, rows, self.budget)
-        _keep_plausible(*self.policy(games, rows), candidates)
-        return playouts.best_actions(games, rows, dice, candidates, self.budget // 3 + 1)
+    def choose(self, turns: Turns) -> np.ndarray:
+        candidates = endgame.candidates(turns, self.budget)
+        _keep_plausible(self.log_probs(turns), turns.legal, candidates)
+        return playouts.best_actions(turns.games, candidates, self.budget // 3 + 1)
 
 
 @kernel

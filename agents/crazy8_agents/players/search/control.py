@@ -1,6 +1,6 @@
 """Play with open cards: leave the next player as few replies as possible. Only imagined games are played so."""
 
-from crazy8_agents.players.baselines.simple import held, ranked, suit_length, unranked
+from crazy8_agents.players.baselines.simple import held, ranked, suit_length, unranked, wilds_of
 from crazy8_env.cards import ANNOUNCE, CALL, NUM_CARDS
 from crazy8_env.engine.jit.bits import lowest, of_rank, of_suit, rank_of, suit_of
 from crazy8_env.engine.jit.compiler import inlined
@@ -19,8 +19,14 @@ def _merit(me: Seat, follower: Seat, action: int) -> int:
         suit, rank = action - CALL, 0
     else:
         return int(action == ANNOUNCE)
-    replies = held(follower, (of_suit(suit) | rank) & ~of_rank(wild_rank(follower)))
-    return 1000 + 40 * (replies == 0) - 4 * replies + 3 * suit_length(me, suit) - 2 * held(me, rank)
+    replies = held(follower.hand, (of_suit(suit) | rank) & ~wilds_of(follower))
+    return (
+        1000
+        + 40 * (replies == 0)
+        - 4 * replies
+        + 3 * suit_length(me.hand, wilds_of(me), suit)
+        - 2 * held(me.hand, rank)
+    )
 
 
 @inlined

@@ -1,12 +1,13 @@
 """Exact search of positions in which two players each know the other's hand."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from crazy8_agents.players.player import Turns
 from crazy8_agents.players.search.control import most_pressing
-from crazy8_env.engine.determinize import imagine
-from crazy8_env.engine.jit.bits import rank_of
+from crazy8_env.engine.determinize import determinize
+from crazy8_env.engine.jit.bits import count, rank_of
 from crazy8_env.engine.jit.compiler import compiled, inlined, kernel
 from crazy8_env.engine.jit.rng import branch
 from crazy8_env.engine.legal import legal_actions
@@ -21,15 +22,21 @@ _FRAME = record(key="u8", untried="i8")
 _SEARCH = record(salt="u8", budget="i8")
 
 
-def candidates(games: np.ndarray, rows: np.ndarray, budget: int) -> np.ndarray:
-    """For each game, the set of actions still worth a thought after searching up to ``budget`` positions.
+class _Workspace(NamedTuple):
+    line: np.ndarray  # the positions along the line being searched
+    frames: np.ndarray  # one for each of those
+    memory: np.ndarray  # a hash table of settled positions
+    counters: np.ndarray  # one `_SEARCH`
+
+
+def candidates(turns: Turns, budget: int) -> np.ndarray:
+    """For each turn, the set of actions still worth a thought after searching up to ``budget`` positions.
 
     That is one action if it is proved best, and otherwise every action that is not proved to be worse than another.
     """
-    # The positions along the line being searched, their frames, a table of settled positions, and the counters.
     memory = np.zeros(1 << min(max(budget.bit_length() - 2, 8), 22), np.uint64)
-    space = np.empty(_DEEPEST, GAME), np.empty(_DEEPEST, _FRAME), memory, np.zeros(1, _SEARCH)
-    _narrow(games, rows, budget, space, found := np.empty(len(rows), np.int64))
+    space = _Workspace(np.empty(_DEEPEST, GAME), np.empty(_DEEPEST, _FRAME), memory, np.zeros(1, _SEARCH))
+    _narrow(turns.games, budget, space, found := turns.legal.copy())
     return found
 
 
@@ -39,29 +46,25 @@ def _is_open(game: State) -> bool:
 
 
 @kernel
-def _narrow(games: np.ndarray, rows: np.ndarray, budget: int, space: Any, candidates: np.ndarray) -> None:
-    line, _, _, counters = space
-    search = counters[0]
-    for index, row in enumerate(rows):
-        candidates[index] = legal_actions(games[row])
-        if _is_open(games[row]) and candidates[index] & candidates[index] - 1:
-            line[0] = games[row]
-            line[0].rng = 0  # there is only one way to deal the unseen cards
-            imagine(line[0], line[0].player, line[0])
+def _narrow(games: np.ndarray, budget: int, space: _Workspace, candidates: np.ndarray) -> None:
+    root, search = space.line[0], space.counters[0]
+    for index in range(len(games)):
+        if _is_open(games[index]) and count(candidates[index]) > 1:
+            space.line[0] = games[index]
+            determinize(root, root.player, root)  # there is only one way to deal the unseen cards
             search.salt += np.uint64(1)  # forget other games, so that they cannot sway this one
             search.budget = budget
-            candidates[index] = _best_actions(space)
+            candidates[index] = _best_actions(space, candidates[index])
 
 
 @compiled
-def _best_actions(space: Any) -> int:
+def _best_actions(space: _Workspace, legal: int) -> int:
     """Halve the range of margins that the player can force, until it is one number or the budget is spent."""
-    line = space[0]
-    rules, legal = line[0].rules, legal_actions(line[0])
+    rules = space.line[0].rules
     high = PACK_POINTS * rules.decks if rules.point_rewards or rules.num_hands > 1 else 1
     low, goal, candidates = -high, 1, legal
     while low < high:
-        action, doubtful = _first_to_reach(space, goal)
+        action, doubtful = _first_to_reach(space, legal, goal)
         if action >= 0:
             low, candidates = goal, 1 << action
         elif doubtful:
@@ -73,13 +76,13 @@ def _best_actions(space: Any) -> int:
 
 
 @compiled
-def _first_to_reach(space: Any, goal: int) -> tuple[int, int]:
+def _first_to_reach(space: _Workspace, legal: int, goal: int) -> tuple[int, int]:
     """An action that forces a margin of ``goal`` (or -1), and the actions that were neither proved nor refuted.
 
     All actions get a small budget first, so that one hard line does not hide an easy win.
     """
-    line, search = space[0], space[3][0]
-    doubtful, allowance = legal_actions(line[0]), 256
+    line, search = space.line, space.counters[0]
+    doubtful, allowance = legal, 256
     while doubtful and search.budget > 0:
         untried = doubtful
         while untried:
@@ -95,7 +98,7 @@ def _first_to_reach(space: Any, goal: int) -> tuple[int, int]:
 
 
 @compiled
-def _forces(space: Any, action: int, goal: int, allowance: int) -> int:
+def _forces(space: _Workspace, action: int, goal: int, allowance: int) -> int:
     """Whether the player at the root, after this action, can force a margin of ``goal``. Depth first, with a stack."""
     line, frames, memory, counters = space
     search, me, depth = counters[0], line[0].player, 0

@@ -11,46 +11,38 @@ from crazy8_env.cards import NUM_ACTIONS
 from crazy8_env.engine.jit.bits import count, has, lowest
 from crazy8_env.engine.jit.compiler import compiled, inlined, kernel
 from crazy8_env.engine.legal import legal_actions
+from crazy8_env.engine.public import public
 from crazy8_env.engine.state import GAME, HAND_ENDED, OVER, State
 from crazy8_env.engine.step import step
 
 _LONGEST = 150  # moves in one playout; only Countdown often needs more
 
 
-def best_actions(
-    games: np.ndarray, rows: np.ndarray, dice: np.ndarray, candidates: np.ndarray, budget: int
-) -> np.ndarray:
+def best_actions(games: np.ndarray, candidates: np.ndarray, budget: int) -> np.ndarray:
     """The best of each game's candidates, after about ``budget`` moves of playouts in each."""
-    actions = np.empty(len(rows), np.int64)
-    _best_actions(games, rows, dice, candidates, budget, np.empty(2, GAME), np.empty(NUM_ACTIONS), actions)
+    actions = np.empty(len(games), np.int64)
+    _best_actions(games, candidates, budget, np.empty(2, GAME), np.empty(NUM_ACTIONS), actions)
     return actions
 
 
 @kernel
 def _best_actions(
-    games: np.ndarray,
-    rows: np.ndarray,
-    dice: np.ndarray,
-    candidates: np.ndarray,
-    budget: int,
-    scratch: np.ndarray,
-    totals: np.ndarray,
-    actions: np.ndarray,
+    games: np.ndarray, candidates: np.ndarray, budget: int, scratch: np.ndarray, totals: np.ndarray, actions: np.ndarray
 ) -> None:
-    for index, row in enumerate(rows):
-        scratch[0] = games[row]
-        actions[index] = _best_action(scratch, dice[row], candidates[index], budget, totals)
+    for index in range(len(games)):
+        scratch[0] = games[index]
+        actions[index] = _best_action(scratch, games[index], candidates[index], budget, totals)
 
 
 @compiled
-def _best_action(scratch: np.ndarray, dice: Any, candidates: int, budget: int, totals: np.ndarray) -> int:
+def _best_action(scratch: np.ndarray, rng: Any, candidates: int, budget: int, totals: np.ndarray) -> int:
     """Every candidate is tried in the same deals. Each round drops the worst, so close calls get the most deals."""
     for action in range(NUM_ACTIONS):
         totals[action] = 0
     while count(candidates) > 1:
         stop = budget - budget // (count(candidates) - 1)
         while budget > stop:
-            guess(scratch[0], dice)
+            guess(scratch[0], rng)
             untried = candidates
             while untried:
                 scratch[1] = scratch[0]
@@ -77,7 +69,10 @@ def _play_out(game: State, action: int) -> tuple[float, int]:
             return _worth(game, me), moves
         if game.phase != OVER:
             legal = legal_actions(game)
-            action = most_pressing(game, legal) if game.player == me else rulebook(game, legal)
+            if game.player == me:
+                action = most_pressing(game, legal)
+            else:
+                action = rulebook(public(game), game.seats[game.player].hand, legal)
     return _prospects(game, me), moves
 
 

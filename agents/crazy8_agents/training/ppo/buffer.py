@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 
-from crazy8_agents.players.neural.features import ROW_WIDTH
 from crazy8_agents.players.neural.network import slots_of
 from crazy8_env.engine.jit.compiler import inlined, kernel
 from crazy8_env.engine.state import TERMINATED, record
@@ -14,9 +13,10 @@ from crazy8_env.rules import MAX_PLAYERS
 
 # Successors that are no index: the seat has not decided again yet, or the episode terminated before it did.
 OPEN, LAST = -1, -2
-POINTS_UNIT = 100  # point rewards are learnt in hundreds
 
-DECISION = record(legal="i8", slot="i8", successor="i4", log_prob="f4", value="f4", reward="f4", advantage="f4")
+DECISION = record(
+    legal="i8", slot="i8", game="i4", successor="i4", log_prob="f4", value="f4", reward="f4", advantage="f4"
+)
 
 
 class SeatBuffer:
@@ -26,10 +26,11 @@ class SeatBuffer:
     value to the decision before it, and is not itself trained on.
     """
 
-    def __init__(self, games: int, capacity: int, minibatches: int, device: torch.device) -> None:
-        self.features = torch.empty((capacity, ROW_WIDTH), dtype=torch.int8, device=device)
-        self.decisions = np.zeros(capacity, DECISION)
-        self._latest = np.empty((games, MAX_PLAYERS), np.int32)
+    def __init__(self, rows: torch.Tensor, returns: np.ndarray, minibatches: int) -> None:
+        """``rows`` is room for the network's inputs, and ``returns`` has a `RETURNS` record for each game."""
+        self.rows, self._returns = rows, returns
+        self.decisions = np.zeros(len(rows), DECISION)
+        self._latest = np.empty((len(returns), MAX_PLAYERS), np.int32)
         self._minibatches = minibatches
         self.reset(np.random.default_rng())
 
@@ -37,19 +38,19 @@ class SeatBuffer:
         self.size, self._rng = 0, rng
         self._latest[:] = OPEN
 
-    def add(self, games: np.ndarray, tables: np.ndarray, rows: np.ndarray, **columns: np.ndarray) -> None:
-        """Record a decision in each of ``games[rows]``, before it is played. Its features are already in place."""
+    def add(self, games: np.ndarray, episodes: np.ndarray, rows: np.ndarray, **columns: np.ndarray) -> None:
+        """Record a decision in each of ``games[rows]``, before it is played. Its inputs are already in place."""
         for name, column in columns.items():
             self.decisions[name][self.size : self.size + len(rows)] = column
-        _link(self.decisions, self._latest, games, tables, rows, self.size)
+        _link(self.decisions, self._latest, games, episodes, rows, self.size)
         self.size += len(rows)
 
-    def close(self, games: np.ndarray, tables: np.ndarray, rows: np.ndarray) -> None:
+    def close(self, games: np.ndarray, episodes: np.ndarray, rows: np.ndarray) -> None:
         """Pay every seat of these finished games."""
-        _close(self.decisions, self._latest, games, tables, rows)
+        _close(self.decisions, self._latest, games, episodes, rows)
 
-    def finish(self, gamma: float, gae_lambda: float) -> None:
-        _estimate_advantages(self.decisions[: self.size], gamma, gae_lambda)
+    def finish(self) -> None:
+        _estimate_advantages(self.decisions[: self.size], self._returns)
         self.trained = np.flatnonzero(self.decisions["successor"][: self.size] != OPEN)
         self.values = self.decisions["value"][self.trained]
         self.returns = self.values + self.decisions["advantage"][self.trained]
@@ -61,47 +62,49 @@ class SeatBuffer:
             self.decisions[name][order] for name in ("legal", "slot", "value", "log_prob", "advantage")
         )
         columns = order, slot, value, log_prob, advantage, value + advantage, slots_of(legal)
-        parts = (
-            torch.from_numpy(column).to(self.features.device).tensor_split(self._minibatches) for column in columns
-        )
+        parts = (torch.from_numpy(column).to(self.rows.device).tensor_split(self._minibatches) for column in columns)
         for indices, *rest in zip(*parts, strict=True):
-            yield MaskableRolloutBufferSamples(self.features.index_select(0, indices), *rest)
+            yield MaskableRolloutBufferSamples(self.rows.index_select(0, indices), *rest)
 
 
 @inlined
-def _settle(decisions: np.ndarray, earlier: int, successor: int, tally: np.void, in_points: bool) -> None:
+def _settle(decisions: np.ndarray, earlier: int, successor: int, tally: np.void) -> None:
     if earlier != OPEN:
         decisions[earlier].successor = successor
-        decisions[earlier].reward = tally["reward"] / (POINTS_UNIT if in_points else 1)
+        decisions[earlier].reward = tally["reward"]
     tally["reward"] = 0
 
 
 @kernel
 def _link(
-    decisions: np.ndarray, latest: np.ndarray, games: np.ndarray, tables: np.ndarray, rows: np.ndarray, first: int
+    decisions: np.ndarray, latest: np.ndarray, games: np.ndarray, episodes: np.ndarray, rows: np.ndarray, first: int
 ) -> None:
     for index, row in enumerate(rows):
         seat = games[row].player
-        _settle(decisions, latest[row, seat], first + index, tables[row].tallies[seat], games[row].rules.point_rewards)
+        _settle(decisions, latest[row, seat], first + index, episodes[row].tallies[seat])
         latest[row, seat] = first + index
         decisions[first + index].successor = OPEN
+        decisions[first + index].game = row
 
 
 @kernel
-def _close(decisions: np.ndarray, latest: np.ndarray, games: np.ndarray, tables: np.ndarray, rows: np.ndarray) -> None:
+def _close(
+    decisions: np.ndarray, latest: np.ndarray, games: np.ndarray, episodes: np.ndarray, rows: np.ndarray
+) -> None:
     for row in rows:
         game = games[row]
         successor = LAST if game.events & TERMINATED else OPEN
         for seat in range(game.rules.num_players):
-            _settle(decisions, latest[row, seat], successor, tables[row].tallies[seat], game.rules.point_rewards)
+            _settle(decisions, latest[row, seat], successor, episodes[row].tallies[seat])
             latest[row, seat] = OPEN
 
 
 @kernel
-def _estimate_advantages(decisions: np.ndarray, gamma: float, gae_lambda: float) -> None:
+def _estimate_advantages(decisions: np.ndarray, returns: np.ndarray) -> None:
     for index in range(len(decisions) - 1, -1, -1):
         decision = decisions[index]
-        decision.advantage = 0 if decision.successor == OPEN else decision.reward - decision.value
+        kind = returns[decision.game]
+        decision.advantage = 0 if decision.successor == OPEN else kind.reward_scale * decision.reward - decision.value
         if decision.successor >= 0:
             following = decisions[decision.successor]
-            decision.advantage += gamma * (following.value + gae_lambda * following.advantage)
+            decision.advantage += kind.gamma * (following.value + kind.gae_lambda * following.advantage)

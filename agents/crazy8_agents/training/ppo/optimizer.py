@@ -4,7 +4,6 @@ PyTorch's own Muon computes in bfloat16, which most CPUs emulate slowly, and lea
 """
 
 from collections.abc import Iterable
-from typing import cast
 
 import torch
 from torch import Tensor
@@ -16,7 +15,8 @@ _QUINTIC = (3.4445, -4.7750, 2.0315)  # from Jordan et al. (2024): five rounds t
 class Muon:
     """Has what Stable-Baselines3 uses of ``torch.optim.Optimizer``, which spends a second importing a compiler."""
 
-    def __init__(self, weights: Iterable[Tensor], lr: float, decay: float) -> None:
+    def __init__(self, weights: Iterable[Tensor], lr: float, decay: float, precision: torch.dtype) -> None:
+        self._precision = precision
         self.state = {each: {"mean": torch.zeros_like(each), "square": torch.zeros_like(each)} for each in weights}
         self.param_groups = [{"lr": lr, "decay": decay}]
 
@@ -28,11 +28,12 @@ class Muon:
     def step(self) -> None:
         (group,) = self.param_groups
         for tensor, state in self.state.items():
-            gradient = cast(Tensor, tensor.grad)
+            if (gradient := tensor.grad) is None:
+                continue
             mean = state["mean"].lerp_(gradient, 1 - _BETAS[0])
             if tensor.ndim == 2 and min(tensor.shape) > 1:
                 tensor.mul_(1 - group["lr"] * group["decay"])
-                direction = _orthogonalised(gradient.lerp(mean, _BETAS[0]))
+                direction = _orthogonalised(gradient.lerp(mean, _BETAS[0]).to(self._precision))
                 tensor.sub_(direction, alpha=group["lr"] * 0.2 * max(tensor.shape) ** 0.5)  # as large as Adam's steps
             else:
                 square = state["square"].lerp_(gradient.square(), 1 - _BETAS[1])

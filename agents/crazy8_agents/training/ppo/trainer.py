@@ -2,27 +2,31 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from gymnasium.spaces import Discrete
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
+from stable_baselines3.common.logger import Logger, configure
 from stable_baselines3.common.utils import FloatSchedule, LinearSchedule
 from torch import Tensor, nn
 
-from crazy8_agents.players.neural.features import MAX_MOVES
-from crazy8_agents.players.neural.network import Network, slots_of
-from crazy8_agents.players.neural.player import NetworkPlayer, features_of, pick
+from crazy8_agents.players.neural.features.blocks import MAX_MOVES
+from crazy8_agents.players.neural.network import Network
+from crazy8_agents.players.neural.player import NetworkPlayer, pick
 from crazy8_agents.players.player import Player
-from crazy8_agents.runner.runner import FINISHED
-from crazy8_agents.training import distributed as team
+from crazy8_agents.runner.turn_loop import FINISHED
+from crazy8_agents.training import distributed
 from crazy8_agents.training.config import PAST, Config
-from crazy8_agents.training.games import LEARNER, TrainingTables
+from crazy8_agents.training.games import LEARNER, TrainingGames
 from crazy8_agents.training.ppo.buffer import SeatBuffer
 from crazy8_agents.training.ppo.optimizer import Muon
+from crazy8_agents.training.ppo.returns import returns_for
+from crazy8_env.engine.kernels.many import legal_sets
 
 _MOST_IDLE_TICKS = 10_000
 
@@ -36,29 +40,34 @@ class Policy(nn.Module):
 
     def __init__(self, network: Network, config: Config) -> None:
         super().__init__()
-        self.network = team.in_step(network)
-        self.optimizer = Muon(network.parameters(), config.lr, config.weight_decay)
+        self.network = distributed.in_step(network, may_skip_weights=config.network is not None)
+        self._device_type, self._precision = network.device.type, getattr(torch, config.precision)
+        self.optimizer = Muon(network.parameters(), config.lr, config.weight_decay, self._precision)
+
+    def in_precision(self) -> torch.autocast:
+        return torch.autocast(self._device_type, torch.bfloat16, enabled=self._precision == torch.bfloat16)
 
     def set_training_mode(self, mode: bool) -> None:
         self.train(mode)
 
     def evaluate_actions(self, rows: Tensor, slots: Tensor, action_masks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        log_probs, values = self.network(rows, action_masks)
+        with self.in_precision():
+            log_probs, values = self.network(rows, action_masks)
         return values, log_probs.gather(1, slots[:, None]).squeeze(1), -(log_probs.softmax(1) * log_probs).sum(1)
 
 
 class Trainer(MaskablePPO):
     """Trains against itself, its past and ``opponents``. A timestep is a decision with more than one legal action."""
 
-    def __init__(self, config: Config, opponents: Mapping[str, Player]) -> None:
+    policy: Any
+
+    def __init__(self, config: Config, network: Network, opponents: Mapping[str, Player]) -> None:
         super().__init__(
             Policy,  # type: ignore[arg-type]
             None,  # type: ignore[arg-type]
             learning_rate=LinearSchedule(config.lr, 0.0, 1.0),
             n_steps=config.rollout,
             n_epochs=config.epochs,
-            gamma=config.gamma,
-            gae_lambda=config.gae_lambda,
             vf_coef=config.value_weight,
             max_grad_norm=config.max_grad_norm,
             device=config.device,
@@ -72,40 +81,41 @@ class Trainer(MaskablePPO):
         self._entropy_schedule = LinearSchedule(config.entropy, final_entropy, 1.0)
         self._setup_lr_schedule()
 
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(config.seed)
-            self.network = Network(config.shape).to(self.device)
-        if config.draw_reluctance:
-            self.network.discourage_draws(config.draw_reluctance)
-        self.policy = Policy(self.network, config)  # type: ignore[assignment]
+        self.network = network.to(self.device).eval()
+        self.policy = Policy(self.network, config)
         self.pool: list[dict[str, Tensor]] = []
-        self._past = NetworkPlayer(copy.deepcopy(self.network), config.rule_sets[0], sample=True)
-        self.tables = TrainingTables(config, {**opponents, PAST: self._past}, team.rank())
-        self.tables.threads = torch.get_num_threads()
-        self.env = self.tables  # type: ignore[assignment]
+        if PAST in config.opponents:
+            self._past = NetworkPlayer(copy.deepcopy(self.network), config.rules, sample=True)
+            opponents = {**opponents, PAST: self._past}
+        self.runner = TrainingGames(config, opponents, distributed.rank(), network.history)
+        self.runner.threads = torch.get_num_threads()
+        self.env = self.runner  # type: ignore[assignment]
 
         self._quota = config.games * config.rollout
-        self.buffer = SeatBuffer(config.games, self._quota + config.games, config.minibatches, self.device)
+        rows = torch.empty((self._quota + config.games, network.row_width), dtype=torch.int8, device=self.device)
+        self.buffer = SeatBuffer(rows, returns_for(self.runner.games, config), config.minibatches)
         self.rollout_buffer = self.buffer  # type: ignore[assignment]
 
     def collect_rollouts(self, env: Any, callback: BaseCallback, *_: Any, **__: Any) -> bool:  # type: ignore[override]
         callback.on_rollout_start()
         if not callback.on_step():  # between rollouts, where a checkpoint loses nothing
             return False
-        rng = np.random.default_rng([self.config.seed, team.rank(), self.iteration])
+        rng = np.random.default_rng([self.config.seed, distributed.rank(), self.iteration])
+        torch.manual_seed(rng.integers(2**63))  # for a user's dropout, so that a resumed run draws the same
         self._draw_past_opponent(rng)
         self.buffer.reset(rng)
         idle = 0
-        while self.buffer.size < self._quota:
-            idle = 0 if self._tick() else idle + 1
-            if idle > _MOST_IDLE_TICKS:
-                raise ValueError("these rules never leave the learner a choice")
-        self.buffer.finish(self.gamma, self.gae_lambda)
+        with self.policy.in_precision():
+            while self.buffer.size < self._quota:
+                idle = 0 if self._tick() else idle + 1
+                if idle > _MOST_IDLE_TICKS:
+                    raise ValueError("these rules never leave the learner a choice")
+        self.buffer.finish()
         if len(self.buffer.trained) < 2 * self.config.minibatches:
             raise ValueError("too few decisions reach an outcome to fill the minibatches; raise rollout or max_steps")
         self.iteration += 1
         self._steps_before = self.num_timesteps
-        self.num_timesteps += sum(team.gather(self.buffer.size))
+        self.num_timesteps += sum(distributed.gather(self.buffer.size))
         callback.on_rollout_end()
         return True
 
@@ -116,30 +126,31 @@ class Trainer(MaskablePPO):
     def train(self) -> None:
         self.ent_coef = self._entropy_schedule(self._current_progress_remaining)
         super().train()
+        self.policy.eval()
         if not all(weights.isfinite().all() for weights in self.network.parameters()):
             raise Diverged(f"training diverged (NaN) at step {self.num_timesteps:,}")
 
     def _tick(self) -> bool:
         """Move once in every game. Returns whether the learner had a decision in any."""
-        tables = self.tables
-        tables.ask_players()
-        if len(rows := tables.waiting_for(LEARNER)):
-            tables.play(rows, self._decide(rows))
-        finished = tables.waiting_for(FINISHED)
-        self.buffer.close(tables.games, tables.tables, finished)
-        tables.deal(finished)
+        runner = self.runner
+        runner.ask_players()
+        if len(rows := runner.waiting_for(LEARNER)):
+            runner.play(rows, self._decide(rows))
+        finished = runner.waiting_for(FINISHED)
+        self.buffer.close(runner.games, runner.episodes, finished)
+        runner.deal(finished)
         return len(rows) > 0
 
     def _decide(self, rows: np.ndarray) -> np.ndarray:
-        tables, buffer = self.tables, self.buffer
-        room = buffer.features[buffer.size : buffer.size + len(rows)]
-        features, legal = features_of(tables.games, rows, self.device, self.config.critic_sees_hands, room)
-        with torch.inference_mode():
-            outputs = self.network(features, torch.from_numpy(slots_of(legal)).to(self.device))
-        log_probs, values = (output.cpu().numpy() for output in outputs)
-        slots, actions = pick(log_probs, legal, tables.dice, rows, True)
+        runner, buffer, legal = self.runner, self.buffer, np.empty(len(rows), np.int64)
+        legal_sets(runner.games, rows, legal)
+        history, room = runner.history(rows, self.network.history), buffer.rows[buffer.size : buffer.size + len(rows)]
+        inputs = self.network.read(runner.games, rows, legal, history, hidden=True, out=room)
+        with torch.no_grad():
+            log_probs, values = (output.cpu().numpy() for output in self.network(*inputs))
+        slots, actions = pick(log_probs, legal, runner.rngs, rows, True)
         log_prob = log_probs[np.arange(len(rows)), slots]
-        buffer.add(tables.games, tables.tables, rows, legal=legal, slot=slots, log_prob=log_prob, value=values)
+        buffer.add(runner.games, runner.episodes, rows, legal=legal, slot=slots, log_prob=log_prob, value=values)
         return actions
 
     def _draw_past_opponent(self, rng: np.random.Generator) -> None:
@@ -152,35 +163,41 @@ class Trainer(MaskablePPO):
             self.pool.append(copy.deepcopy(self.network.state_dict()))
         self._past.network.load_state_dict(self.pool[rng.integers(len(self.pool))])
 
-    def snapshot(self) -> dict[str, np.ndarray]:
+    def snapshot(self) -> dict[str, Tensor]:
         """All besides the weights that the run needs to go on exactly. Every worker must call this."""
-        tensors = {"counters": torch.tensor([self.num_timesteps, self.iteration, self._n_updates, team.size()])}
+        tensors = {"counters": torch.tensor([self.num_timesteps, self.iteration, self._n_updates, distributed.size()])}
         for name, weights in self.network.named_parameters():
             tensors |= {f"optimizer/{key}/{name}": value for key, value in self.policy.optimizer.state[weights].items()}
         for age, past in enumerate(self.pool):
             tensors |= {f"pool/{age}/{name}": weights for name, weights in past.items()}
-        arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
-        for worker, tables in enumerate(team.gather(self.tables.snapshot())):
-            arrays |= {f"worker/{worker}/{name}": column for name, column in tables.items()}
-        return arrays
+        for worker, games in enumerate(distributed.gather(self.runner.snapshot())):
+            tensors |= {f"worker/{worker}/{name}": torch.from_numpy(column) for name, column in games.items()}
+        return tensors
 
-    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
-        def under(prefix: str) -> dict[str, np.ndarray]:
-            return {name.removeprefix(prefix): array for name, array in snapshot.items() if name.startswith(prefix)}
+    def restore(self, snapshot: Mapping[str, Tensor]) -> None:
+        def under(prefix: str) -> dict[str, Tensor]:
+            return {name.removeprefix(prefix): each for name, each in snapshot.items() if name.startswith(prefix)}
 
-        def like_weights(prefix: str) -> dict[str, Tensor]:
-            found = {name: torch.tensor(array, device=self.device) for name, array in under(prefix).items()}
-            if {name: tensor.shape for name, tensor in found.items()} != shapes:
+        def like(model: Mapping[str, Tensor], prefix: str) -> dict[str, Tensor]:
+            found = {name: tensor.to(self.device, copy=True) for name, tensor in under(prefix).items()}
+            if {name: each.shape for name, each in found.items()} != {name: each.shape for name, each in model.items()}:
                 raise ValueError(f"its {prefix} tensors do not fit the network")
             return found
 
-        shapes = {name: weights.shape for name, weights in self.network.named_parameters()}
+        parameters, state = dict(self.network.named_parameters()), self.network.state_dict()
         self.num_timesteps, self.iteration, self._n_updates, workers = snapshot["counters"].tolist()
-        if workers != team.size():
-            raise ValueError(f"it was made by {workers} workers, not {team.size()}")
-        moments = {key: like_weights(f"optimizer/{key}/") for key in ("mean", "square")}
-        for name, weights in self.network.named_parameters():
+        if workers != distributed.size():
+            raise ValueError(f"it was made by {workers} workers, not {distributed.size()}")
+        moments = {key: like(parameters, f"optimizer/{key}/") for key in ("mean", "square")}
+        for name, weights in parameters.items():
             self.policy.optimizer.state[weights] = {key: moments[key][name] for key in moments}
-        self.pool = [like_weights(f"pool/{age}/") for age in range(len(under("pool/")) // len(shapes))]
-        self.tables.restore(under(f"worker/{team.rank()}/"))
+        self.pool = [like(state, f"pool/{age}/") for age in range(len(under("pool/")) // len(state))]
+        self.runner.restore({name: each.numpy() for name, each in under(f"worker/{distributed.rank()}/").items()})
         self._last_obs = np.empty(0)  # tells Stable-Baselines3 not to deal again
+
+    def fit(self, between_rollouts: Callable[[], bool], logs: Path | None) -> None:
+        """Learn until the config's steps are done, or ``between_rollouts`` returns False."""
+        self.set_logger(configure(str(logs), ["tensorboard"]) if logs else Logger(None, []))
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+            callback = ConvertCallback(lambda *_: between_rollouts())
+            self.learn(self.config.steps - self.num_timesteps, callback, reset_num_timesteps=False)

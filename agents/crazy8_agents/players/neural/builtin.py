@@ -1,0 +1,128 @@
+"""The built-in network: a policy, its critic, and its beliefs about the other hands."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from crazy8_agents.players.neural.features.blocks import MAX_MOVES, ONE, Features
+from crazy8_agents.players.neural.features.encode import encode, plan_of
+from crazy8_agents.players.neural.features.moves import DRAW_FLAG
+from crazy8_agents.players.neural.network import NEVER, Network
+from crazy8_agents.players.neural.shape import Shape
+from crazy8_env.support.threads import run_parts, split
+
+NEIGHBOURS, KINDS = 3, 5  # the next player, the one after and the previous one; the four suits and the wilds
+_BELIEF_WEIGHT = 0.3
+
+
+class FeatureNetwork(Network):
+    """A trunk reads the position. Each legal move is then scored from its own features, as the trunk weighs them.
+
+    The critic adds a layer on the trunk. Only that layer is given hidden cards, so they cannot reach a move.
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape, self.features = shape, Features(shape.features)
+        self.row_width, self._plan = self.features.row_width, plan_of(self.features)
+        width, hidden = shape.width, self.features.hidden
+        self.entry = nn.Linear(self.features.position.stop, width)
+        self.trunk = nn.ModuleList(nn.Linear(width, width) for _ in range(shape.depth - 1))
+        self.move = nn.Linear(self.features.move_width, shape.move_width, bias=False)
+        self.shift = nn.Linear(width, shape.move_width)
+        self.weigh = nn.Linear(width, shape.move_width)
+        self.critic = nn.Linear(width + (hidden.stop - hidden.start if shape.critic_sees_hands else 0), width // 2)
+        self.value = nn.Linear(width // 2, 1)
+        self.belief = nn.Linear(width, NEIGHBOURS * KINDS) if "kinds" in self.features else None
+        with torch.no_grad():
+            self.move.weight.mul_(3)
+            self.weigh.weight.mul_(0.1)  # so that play starts out nearly uniform
+
+    def description(self) -> dict[str, Any]:
+        return {"shape": self.shape}
+
+    @torch.no_grad()
+    def discourage_draws(self, log_odds: float) -> None:
+        """Have one unit of a new network answer to the draw alone, and lower its score by this much."""
+        self.move.weight[0] = self.shift.weight[0] = self.shift.bias[0] = 0
+        self.move.weight[0, self.features["move_kind"].start + DRAW_FLAG] = log_odds
+        self.weigh.bias[0] = -1
+
+    def encode(
+        self, games: np.ndarray, rows: np.ndarray, legal: np.ndarray, history: Any, hidden: bool, out: np.ndarray
+    ) -> None:
+        run_parts(encode, split(len(rows), torch.get_num_threads(), 512), self._plan, games, rows, legal, hidden, out)
+
+    def forward(self, rows: Tensor, slots: Tensor) -> tuple[Tensor, Tensor]:
+        position = self._read_position(rows)
+        values = self._judge(position, rows)
+        if self.belief is not None and values.requires_grad:
+            values = _WithLoss.apply(values, _BELIEF_WEIGHT * self._belief_loss(position, rows))
+        return self._score(position, rows, slots), values
+
+    def policy(self, rows: Tensor, slots: Tensor) -> Tensor:
+        return self._score(self._read_position(rows), rows, slots)
+
+    def values(self, rows: Tensor) -> Tensor:
+        return self._judge(self._read_position(rows), rows)
+
+    def beliefs(self, rows: Tensor) -> Tensor:
+        """``[B, NEIGHBOURS, KINDS]``: the log of how much likelier than by chance each is to hold each kind of card."""
+        return self._tilts(self._read_position(rows))
+
+    def _read_position(self, rows: Tensor) -> Tensor:
+        position = self.entry(_real(rows[:, self.features.position])).relu_()  # [B, width]
+        for layer in self.trunk:
+            position = position + layer(position).relu_()
+        return position
+
+    def _score(self, position: Tensor, rows: Tensor, slots: Tensor) -> Tensor:
+        row, slot = slots.nonzero(as_tuple=True)  # [M] each, for the M legal moves of all rows
+        by_slot = rows[:, self.features.moves].unflatten(1, (MAX_MOVES, -1))  # [B, MAX_MOVES, move features]
+        moves = self.move(_real(_picked(by_slot, row, slot)))  # [M, move_width]
+        moves = moves.add_(self.shift(position).index_select(0, row)).relu_()
+        scores = (moves * self.weigh(position).index_select(0, row)).sum(1, dtype=torch.float32)  # [M]
+        return scores.new_full(slots.shape, NEVER).index_put_((row, slot), scores).log_softmax(1)
+
+    def _judge(self, position: Tensor, rows: Tensor) -> Tensor:
+        if self.shape.critic_sees_hands:
+            position = torch.cat([position, _real(rows[:, self.features.hidden])], 1)
+        return self.value(self.critic(position).relu_()).squeeze(1).float()
+
+    def _tilts(self, position: Tensor) -> Tensor:
+        assert self.belief is not None
+        return self.belief(position).unflatten(1, (NEIGHBOURS, KINDS)).float()
+
+    def _belief_loss(self, position: Tensor, rows: Tensor) -> Tensor:
+        """How surprised it is by the kind of a card picked from each neighbour's hand."""
+        counts = rows[:, self.features["kinds"]].unflatten(1, (1 + NEIGHBOURS, KINDS)).float()
+        unseen, hands = counts.split([1, NEIGHBOURS], 1)  # [B, 1, KINDS] and [B, NEIGHBOURS, KINDS]
+        weights = self._tilts(position).clamp(-20, 20).exp() * (unseen + 1e-3)
+        shares = hands / hands.sum(2, keepdim=True).clamp(min=1)
+        return -(shares * (weights / weights.sum(2, keepdim=True)).log()).sum() / len(rows)
+
+
+def _real(features: Tensor) -> Tensor:
+    """Bytes as the numbers that they stand for, in the type that the matrix products will use."""
+    device = features.device.type
+    kind = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
+    return features.to(kind).mul_(1 / ONE)
+
+
+def _picked(by_slot: Tensor, row: Tensor, slot: Tensor) -> Tensor:
+    """``by_slot[row, slot]``, eight bytes at a time."""
+    return by_slot.view(torch.int64)[row, slot].view(torch.int8)
+
+
+class _WithLoss(torch.autograd.Function):
+    """Passes values through, and has any loss that is made of them minimise another one too."""
+
+    @staticmethod
+    def forward(context: Any, values: Tensor, loss: Tensor) -> Tensor:
+        return values.clone()
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
+        return gradient, gradient.new_ones(())

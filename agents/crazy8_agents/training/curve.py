@@ -1,0 +1,40 @@
+"""A run's learning curve: measuring a point, and writing them all as a table and a figure."""
+
+import csv
+import io
+from dataclasses import asdict
+from pathlib import Path
+
+from crazy8_agents.players.neural.card import CurvePoint
+from crazy8_agents.players.player import Player
+from crazy8_agents.training import figures
+from crazy8_agents.training.config import Config
+from crazy8_agents.training.results import score_within
+from crazy8_env.engine.state import seed_from
+from crazy8_env.support.files import write_whole
+
+TABLE, FIGURE = "curve.csv", "learning_curve.png"
+_MOST_POINTS, _STEPS_A_POINT = 25, 200_000
+_MOVES_A_POINT = 120_000  # some 500 deals of bicycle
+_MOVES_IN_A_TRIAL = 10_000  # for a run so short that it can only be a trial of the set-up
+
+
+def points_in(steps: int) -> int:
+    """A short run has fewer points, and not worse ones."""
+    return min(max(steps // _STEPS_A_POINT, 1), _MOST_POINTS)
+
+
+def measure(learner: Player, rival: Player, config: Config, steps: int) -> CurvePoint:
+    """On deals of the run's own, so that nobody picks a checkpoint by the deals of its closing results."""
+    moves = min(max(config.steps, _MOVES_IN_A_TRIAL), _MOVES_A_POINT)
+    result = score_within(moves, learner, rival, config, int(seed_from(config.seed, "curve")))
+    return CurvePoint(steps=steps, **asdict(result))
+
+
+def write(folder: Path, points: list[CurvePoint], config: Config) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(CurvePoint.model_fields))
+    writer.writeheader()
+    writer.writerows(point.model_dump() for point in points)
+    write_whole(folder / TABLE, text.getvalue())
+    write_whole(folder / FIGURE, figures.run_figure([point.model_dump() for point in points], config))

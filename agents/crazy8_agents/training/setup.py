@@ -1,0 +1,95 @@
+"""From an order to a trainer. A faulty network or opponent is refused here, before any folder is made."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from crazy8_agents.loading.classes import find_class
+from crazy8_agents.loading.specs import load_player
+from crazy8_agents.players.baselines import Baseline
+from crazy8_agents.players.external import ExternalPlayer
+from crazy8_agents.players.live import rehearse
+from crazy8_agents.players.neural.builtin import FeatureNetwork
+from crazy8_agents.players.neural.checkpoint import Checkpoint
+from crazy8_agents.players.neural.custom import CustomNetwork
+from crazy8_agents.players.neural.network import Network
+from crazy8_agents.players.neural.player import NetworkPlayer
+from crazy8_agents.players.player import Player
+from crazy8_agents.training.config import PAST, SELF, Config
+from crazy8_agents.training.order import Order
+from crazy8_agents.training.ppo.trainer import Trainer
+
+# With a stock that never runs out, random play hardly ever ends a hand, so there would long be no reward to learn from.
+_RELUCTANCE_WITH_RESHUFFLE = 3.0
+
+
+def prepare(order: Order, resumed: bool = False) -> Trainer:
+    config = order.config
+    _set_up_torch(config)
+    network, opponents = new_network(order), load_opponents(order)
+    if config.start_from and not resumed:
+        start = Checkpoint.open(Path(config.start_from))
+        if isinstance(network, FeatureNetwork) and start.card.shape:
+            network = _starting_from(start, network)
+        start.load_into(network)
+    trainer = Trainer(config, network, opponents)
+    for opponent in opponents.values():
+        if type(opponent) is NetworkPlayer:
+            opponent.network.to(trainer.device)
+    return trainer
+
+
+def new_network(order: Order) -> Network:
+    config = order.config
+    kind = order.network or (find_class(config.network) if config.network else None)
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(config.seed)
+        if kind is not None:
+            return CustomNetwork(kind, config.rules, config.network)
+        network = FeatureNetwork(config.shape)
+    reluctance, rng = config.draw_reluctance, np.random.default_rng(0)
+    if reluctance is None and any(family.draw(rng).reshuffle for family in config.families for _ in range(20)):
+        reluctance = _RELUCTANCE_WITH_RESHUFFLE
+    if reluctance:
+        network.discourage_draws(reluctance)
+    return network
+
+
+def load_opponents(order: Order) -> dict[str, Player]:
+    opponents = {name: load_named(order, name) for name in order.config.opponents if name not in (SELF, PAST)}
+    for name, opponent in opponents.items():
+        if order.config.also and not isinstance(opponent, Baseline):
+            raise ValueError(f"with 'also', opponents are self, past or baselines, not {name!r}")
+        if isinstance(opponent, ExternalPlayer):
+            rehearse(opponent.agent, order.config.rules, opponent.name)
+    return opponents
+
+
+def load_named(order: Order, name: str) -> Player:
+    if name.startswith("<live agent") and name not in order.agents:
+        raise ValueError(f"this run plays against {name}; go on with it from Python, and pass the same opponents")
+    return load_player(order.agents.get(name, name), order.config.rules)
+
+
+def _starting_from(start: Checkpoint, network: FeatureNetwork) -> FeatureNetwork:
+    """A network goes on reading the features that it was trained on."""
+    theirs = start.card.shape
+    assert theirs is not None
+    for name, size in theirs:
+        if name != "features" and size != getattr(network.shape, name):
+            raise ValueError(f"start_from has {name}={size}, and this config has {getattr(network.shape, name)}")
+    return FeatureNetwork(theirs)
+
+
+def _set_up_torch(config: Config) -> None:
+    if config.device == "cuda" and not torch.cuda.is_available():
+        raise ValueError("device is cuda, but PyTorch finds no GPU")
+    if config.threads:
+        torch.set_num_threads(config.threads)
+    if config.device != "cpu" and torch.cuda.is_available():  # on a CPU, all that we use is deterministic already
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+        torch.set_float32_matmul_precision("high")
