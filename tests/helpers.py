@@ -6,6 +6,8 @@ from hypothesis import strategies
 from typer.testing import CliRunner
 
 from crazy8_agents.cli.main import app
+from crazy8_agents.loading.settings import assignments
+from crazy8_agents.players.neural.card import newest
 from crazy8_env import Game, Rules, action_id, action_name
 from crazy8_env.engine.kernels.audit import check_games
 from crazy8_env.engine.state import copy_of
@@ -13,6 +15,8 @@ from soak import random_options
 
 ROOT = Path(__file__).parent.parent
 TINY = ["games=64", "rollout=16", "minibatches=2", "width=16", "report_deals=20", "device=cpu"]
+SMALL = assignments(TINY)
+RELEASED = ROOT / "tests/released"
 
 seeds = strategies.integers(0, 2**32)
 any_rules = seeds.map(lambda seed: random_options(np.random.default_rng(seed)))
@@ -109,6 +113,10 @@ def with_other_hidden_cards(game, seat, seed):
 
 def same(first, second):
     return all(np.array_equal(first[key], second[key]) for key in first)
+
+
+def weights_of(run):
+    return (newest(Path(run)) / "model.safetensors").read_bytes()
 
 
 def crazy8(*arguments, typed=None, code=0):

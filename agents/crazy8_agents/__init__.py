@@ -9,14 +9,16 @@ from crazy8_env import ENV_VERSION
 
 if TYPE_CHECKING:
     from crazy8_agents.loading.specs import load
+    from crazy8_agents.players.neural.features.observed import features
     from crazy8_agents.training.launch import train
     from crazy8_agents.training.run import Run
     from crazy8_agents.training.sweeps import sweep
 
-__all__ = ["Run", "load", "sweep", "train"]
+__all__ = ["Run", "features", "load", "sweep", "train"]
 
 _HOMES = {
     "load": "loading.specs",
+    "features": "players.neural.features.observed",
     "train": "training.launch",
     "sweep": "training.sweeps",
     "Run": "training.run",

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 import crazy8_env
-from crazy8_agents.training.config import assignments, find_config, read_config
+from crazy8_agents.loading.settings import assignments
+from crazy8_agents.training.config import find_config, read_config
 from helpers import ROOT, crazy8
 
 CLEAN = "env:\n  rules: house\n  draw_two_rank: '2'\nlr: 0.0003\nsteps: 10000000\n"
@@ -12,7 +13,7 @@ CLEAN = "env:\n  rules: house\n  draw_two_rank: '2'\nlr: 0.0003\nsteps: 10000000
 def read(content, **overrides):
     Path("my.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
     config = read_config(Path("my.yaml"), overrides)
-    return config.rule_sets, config.model_dump(exclude={"env"})
+    return config.rules, config.model_dump(exclude={"env"})
 
 
 @pytest.mark.parametrize(
@@ -45,6 +46,12 @@ def test_configs_as_people_write_them(content):
         ("steps: 1.5", "steps: "),
         ("seed: yes", "seed: expected a number"),
         ("lr: .nan", "lr: "),
+        ("clip: 1e300", "clip: input should be less than"),
+        ("env: {num_players: [2, 3]}", "put lists"),
+        ("also: [{num_players: [2, 99]}]", "num_players must be"),
+        ("also: [{reward: []}]", "no value"),
+        ("features: [holdings, move_kynd]", "did you mean 'move_kind'"),
+        ("network: none.py:Net", "none.py does not exist"),
         ("env: house", "env: "),
         ("games: 1e9", "games: input should be less than or equal to 262144"),
         ("games: 200000", "the limit is 4,194,304"),
@@ -64,11 +71,11 @@ def test_a_bad_config_gets_one_line_that_names_the_cause(content, words):
 
 
 def test_the_command_line_overrides_the_file():
-    rule_sets, settings = read(CLEAN, **assignments(["env.num_players=4", "env.skip_rank=none", "lr=1e-2"]))
-    assert (rule_sets[0].num_players, rule_sets[0].skip_rank, settings["lr"]) == (4, None, 0.01)
+    rules, settings = read(CLEAN, **assignments(["env.num_players=4", "env.skip_rank=none", "lr=1e-2"]))
+    assert (rules.num_players, rules.skip_rank, settings["lr"]) == (4, None, 0.01)
 
 
 def test_a_config_ships_for_each_preset():
-    rules = {path.stem: read_config(find_config(path.name), {}).rule_sets[0] for path in ROOT.glob("configs/*.yaml")}
+    rules = {path.stem: read_config(find_config(path.name), {}).rules for path in ROOT.glob("configs/*.yaml")}
     assert all(rules[preset] == crazy8_env.Rules.of(preset) for preset in crazy8_env.PRESETS)
     assert rules["two_player"] == crazy8_env.env().rules and rules["match_to_100"].target_score == 100

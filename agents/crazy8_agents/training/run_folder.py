@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from crazy8_agents.loading.settings import to_yaml
-from crazy8_agents.players.neural.card import Card, naming_the_one_before, newest
+from crazy8_agents.players.neural.card import FIRST_FEATURES, newest
 from crazy8_agents.training.config import Config, read_settings
 from crazy8_env.rules import ENV_VERSION
 from crazy8_env.support.files import validated, write_whole
@@ -54,12 +54,9 @@ def require_run(folder: Path) -> None:
 
 
 def saved_settings(folder: Path) -> dict[str, Any]:
-    """The settings that a run was started with. The features are those that its network reads."""
+    """The settings that a run was started with. One from before they named the features reads those of version 1."""
     require_run(folder)
-    settings = read_settings(folder / CONFIG)
-    with naming_the_one_before(latest := newest(folder)):
-        shape = Card.read(latest).shape if latest else None
-    return settings | {"features": shape.features} if shape else settings
+    return {"features": FIRST_FEATURES} | read_settings(folder / CONFIG)
 
 
 def saved_config(folder: Path) -> Config:

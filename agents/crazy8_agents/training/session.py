@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from crazy8_agents.players.neural import checkpoint
-from crazy8_agents.players.neural.builtin import FeatureNetwork
 from crazy8_agents.players.neural.card import TRAINER, CurvePoint, newest
 from crazy8_agents.players.neural.checkpoint import Checkpoint
 from crazy8_agents.players.neural.player import NetworkPlayer
@@ -22,14 +21,14 @@ class Session:
 
     def __init__(self, order: Order, resumed: Path | None = None) -> None:
         self.order, self.config = order, order.config
-        latest = newest(resumed) if resumed else None
-        self.trainer = setup.prepare(order, resumed=latest is not None)
+        latest = Checkpoint.open(resumed) if resumed and newest(resumed) else None
+        self.trainer = setup.prepare(order, latest)
         self._rival = setup.load_named(order, self.config.rival)
         self._curve: list[CurvePoint] = []
         self._saved_at: int | None = None
         self._interrupts = Interrupts()
         if latest:
-            self._restore(Checkpoint.open(latest))
+            self._restore(latest)
 
     def train(self, folder: Path, report: Report = lambda steps, point: None) -> None:
         """Train in a claimed folder. Ctrl-C saves a checkpoint, and is then raised."""
@@ -59,9 +58,6 @@ class Session:
     def _restore(self, saved: Checkpoint) -> None:
         if not saved.serves(self.config.rules):
             raise ValueError(f"{saved.folder} was trained under other rules: {saved.trained_for()}")
-        if isinstance(self.trainer.network, FeatureNetwork) and saved.card.shape != self.trainer.network.shape:
-            raise ValueError(f"{saved.folder} is from another run: it has {saved.card.shape}")
-        saved.load_into(self.trainer.network)
         snapshot = saved.tensors(TRAINER)
         try:
             self.trainer.restore(snapshot)

@@ -25,14 +25,15 @@ from crazy8_agents.training.ppo.trainer import Trainer
 _RELUCTANCE_WITH_RESHUFFLE = 3.0
 
 
-def prepare(order: Order, resumed: bool = False) -> Trainer:
+def prepare(order: Order, latest: Checkpoint | None = None) -> Trainer:
+    """With the weights of the run's ``latest`` checkpoint, or else those of ``start_from``, or else new ones."""
     config = order.config
     _set_up_torch(config)
     network, opponents = new_network(order), load_opponents(order)
-    if config.start_from and not resumed:
-        start = Checkpoint.open(Path(config.start_from))
+    start = latest or (Checkpoint.open(Path(config.start_from)) if config.start_from else None)
+    if start:
         if isinstance(network, FeatureNetwork) and start.card.shape:
-            network = _starting_from(start, network)
+            network = _like(start, network)
         start.load_into(network)
     trainer = Trainer(config, network, opponents)
     for opponent in opponents.values():
@@ -73,14 +74,15 @@ def load_named(order: Order, name: str) -> Player:
     return load_player(order.agents.get(name, name), order.config.rules)
 
 
-def _starting_from(start: Checkpoint, network: FeatureNetwork) -> FeatureNetwork:
+def _like(start: Checkpoint, network: FeatureNetwork) -> FeatureNetwork:
     """A network goes on reading the features that it was trained on."""
     theirs = start.card.shape
     assert theirs is not None
     for name, size in theirs:
         if name != "features" and size != getattr(network.shape, name):
-            raise ValueError(f"start_from has {name}={size}, and this config has {getattr(network.shape, name)}")
-    return FeatureNetwork(theirs)
+            raise ValueError(f"{start.folder} has {name}={size}, and this config {getattr(network.shape, name)}")
+    with torch.random.fork_rng(devices=[]):
+        return FeatureNetwork(theirs)
 
 
 def _set_up_torch(config: Config) -> None:

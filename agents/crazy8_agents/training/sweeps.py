@@ -1,6 +1,7 @@
 """`sweep`: a run for each combination of some settings, side by side."""
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -106,10 +107,9 @@ def _points(grid: Grid) -> list[dict[str, Any]]:
     for key, values in grid.items():
         if isinstance(values, str) or not isinstance(values, Sequence) or not values:
             raise ValueError(f"the grid's {key} needs a list of values, such as seed=0,1,2, not {values!r:.60}")
-    combinations = list(itertools.islice(itertools.product(*grid.values()), MAX_RUNS + 1))
-    if len(combinations) > MAX_RUNS:
+    if math.prod(map(len, grid.values())) > MAX_RUNS:
         raise ValueError(f"the grid has more runs than the limit of {MAX_RUNS:,}")
-    return [dict(zip(grid, values, strict=True)) for values in combinations]
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
 
 
 def _label(point: Mapping[str, Any]) -> str:

@@ -79,12 +79,13 @@ class FeatureNetwork(Network):
         return position
 
     def _score(self, position: Tensor, rows: Tensor, slots: Tensor) -> Tensor:
-        row, slot = slots.nonzero(as_tuple=True)  # [M] each, for the M legal moves of all rows
+        places = slots.nonzero()  # [M, 2], for the M legal moves of all rows
+        row, slot = _to_a_round_length(places).unbind(1)
         by_slot = rows[:, self.features.moves].unflatten(1, (MAX_MOVES, -1))  # [B, MAX_MOVES, move features]
         moves = self.move(_real(_picked(by_slot, row, slot)))  # [M, move_width]
         moves = moves.add_(self.shift(position).index_select(0, row)).relu_()
-        scores = (moves * self.weigh(position).index_select(0, row)).sum(1, dtype=torch.float32)  # [M]
-        return scores.new_full(slots.shape, NEVER).index_put_((row, slot), scores).log_softmax(1)
+        scores = (moves * self.weigh(position).index_select(0, row)).sum(1).float()[: len(places)]  # [M]
+        return scores.new_full(slots.shape, NEVER).index_put_(places.unbind(1), scores).log_softmax(1)
 
     def _judge(self, position: Tensor, rows: Tensor) -> Tensor:
         if self.shape.critic_sees_hands:
@@ -109,6 +110,13 @@ def _real(features: Tensor) -> Tensor:
     device = features.device.type
     kind = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
     return features.to(kind).mul_(1 / ONE)
+
+
+def _to_a_round_length(places: Tensor) -> Tensor:
+    """Padded with the first slot. A CPU's bfloat16 products are compiled anew for each length that they meet."""
+    if not torch.is_autocast_enabled("cpu"):
+        return places
+    return nn.functional.pad(places, (0, 0, 0, -len(places) % 256))
 
 
 def _picked(by_slot: Tensor, row: Tensor, slot: Tensor) -> Tensor:

@@ -82,8 +82,10 @@ class CustomNetwork(Network):
         for size in (3, 1):
             step = batch_env(size, rules, history=self.history).reset(seed=0)
             seen = {"observation": step.observation, "action_mask": step.action_mask, "history": step.history}
-            with torch.no_grad():
+            with torch.enable_grad():
                 logits, values = self._call({key: torch.tensor(part) for key, part in seen.items() if part is not None})
+            if not (logits.requires_grad or values.requires_grad):
+                raise ValueError(f"{self.name}.forward must return tensors through which a gradient can flow")
             if not (logits[step.action_mask > 0].isfinite().all() and values.isfinite().all()):
                 raise ValueError(f"{self.name}.forward must return finite numbers, and at a first move it does not")
 
