@@ -32,6 +32,7 @@ from crazy8_env.engine.state import (
 )
 from crazy8_env.history import Event, Historian, checked_history
 from crazy8_env.layout import Layout
+from crazy8_env.render.view import View
 from crazy8_env.rules import Rules
 from crazy8_env.support.checks import whole_number
 
@@ -151,6 +152,11 @@ class Game:
         """Each seat's reward for the latest step."""
         return [single.reward_of(self._box, seat) for seat in range(self.rules.num_players)]
 
+    @property
+    def net_points(self) -> list[int]:
+        """What each seat collected, less what it paid, in the latest hand to end."""
+        return self._box["seats"]["net_points"][0, : self.rules.num_players].tolist()
+
     def legal_actions(self) -> list[int]:
         return members(single.legal(self._box))
 
@@ -229,6 +235,18 @@ class Game:
         earlier._box, earlier.actions = copy_of(historian.box), self.actions[: historian.followed]
         earlier.events = int(historian.box["events"][0])
         return earlier
+
+    def as_last_hand(self) -> Self:
+        """A copy whose match stops with this hand, so that the cards still lie on the table when it ends."""
+        twin, origin = self.copy(), np.frombuffer(bytearray(self._origin), self._box.dtype)
+        twin._box["rules"]["num_hands"] = origin["rules"]["num_hands"] = self._box["hands_played"] + 1
+        twin._origin = origin.tobytes()
+        return twin
+
+    def _repr_html_(self) -> str:
+        from crazy8_env.render.picture import image_tag
+
+        return image_tag(View(self, None))
 
     def _followed(self) -> Historian:
         if self._historian is None:

@@ -5,6 +5,7 @@ import numpy as np
 from hypothesis import strategies
 from typer.testing import CliRunner
 
+from crazy8_agents import load
 from crazy8_agents.cli.main import app
 from crazy8_agents.loading.settings import assignments
 from crazy8_agents.players.neural.card import newest
@@ -69,6 +70,14 @@ def position(hands, top, stock=None, rules="bicycle", levels=None, **options):
 def play(game, moves):
     for move in moves.split(","):
         game.step(action_id(move))
+    return game
+
+
+def played_out(game, *agents):
+    """The game at its end, with one agent or spec in each seat."""
+    agents = [load(agent, game.rules, seat) if isinstance(agent, str) else agent for seat, agent in enumerate(agents)]
+    while not game.over:
+        game.step(agents[game.player].act(game.observe(game.player)))
     return game
 
 

@@ -1,18 +1,17 @@
-"""Showing a game to people: as plain text, as a coloured table in the terminal, or as a picture."""
+"""Showing a game to people: as plain text, as a coloured table in the terminal, as a picture, or as a web page."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from crazy8_env.game import Game
+from crazy8_env.render.view import View
+from crazy8_env.render.viewable import Viewable
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 
 
-def render(game: Game, mode: str, seat: int | None, names: Sequence[str] = ()) -> str | np.ndarray | None:
+def render(game: Viewable, mode: str, seat: int | None, names: Sequence[str] = ()) -> str | np.ndarray | None:
     """The game as ``seat`` sees it, or with all cards open for None. Each mode loads its libraries when first used."""
-    from crazy8_env.render.view import View
-
     view = View(game, seat, names)
     if mode == "ansi":
         from crazy8_env.render.text import describe

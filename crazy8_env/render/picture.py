@@ -1,22 +1,21 @@
 """The table as a picture, of one size for all games so that frames make a video."""
 
+import base64
+import html
+import io
 import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw
 
 from crazy8_env.render.sprites import ASPECT, card_face, font, suit_badge
 from crazy8_env.render.view import SeatView, View
-from crazy8_env.render.words import count_of, status, suit_in_words, turns_in_words
-
-if TYPE_CHECKING:
-    from crazy8_env.replay import Replay
+from crazy8_env.render.words import count_of, scoring_in_words, status, suit_in_force, suit_in_words, turns_in_words
 
 WIDTH, HEIGHT = 1280, 800
-MAX_FRAMES = 1000
+MAX_GIF_ACTIONS = 999
 _MARGIN, _GAP, _HEADING = 24, 10, 30
 _CHALK, _FADED, _GOLD, _PANEL = "#f4f1e4", "#a9cdb8", "#ffd25e", "#0d4029"
 Box = tuple[int, int, int, int]  # left, top, width, height
@@ -31,13 +30,18 @@ def paint(view: View) -> Image.Image:
     return image
 
 
-def write_gif(replay: "Replay", seat: int | None, path: Path) -> None:
-    if len(replay.actions) >= MAX_FRAMES:
-        raise ValueError(f"a GIF holds up to {MAX_FRAMES:,} positions, and this game has {len(replay.actions) + 1:,}")
-    pictures = (paint(View(game, seat, replay.players)) for game in replay.positions())
-    frames = (picture.quantize(method=Image.Quantize.FASTOCTREE) for picture in pictures)
+def image_tag(view: View) -> str:
+    """The picture as HTML that needs no script, so that it shows in any notebook viewer."""
+    png = io.BytesIO()
+    paint(view).save(png, "PNG")
+    source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    return f'<img src="{source}" alt="{html.escape(status(view))}" width="{WIDTH * 5 // 8}" style="max-width: 100%">'
+
+
+def write_gif(views: Sequence[View], path: Path) -> None:
+    frames = (paint(view).quantize(method=Image.Quantize.FASTOCTREE) for view in views)
+    durations = [3000 if view.hand_over or view is views[-1] else 700 for view in views]
     with path.open("xb") as file:
-        durations = [700] * len(replay.actions) + [3000]
         next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0, optimize=False)
 
 
@@ -78,7 +82,8 @@ def _paint_seat(image: Image.Image, view: View, seat: SeatView, box: Box) -> Non
     )
     size = 17 if width > 260 else 14
     used = _write(image, seat.name, left + 10, top + 6, size, _GOLD if lit else _CHALK, width * 0.5, 0)
-    notes = " · ".join([count_of(seat.size, "card"), *seat.badges])
+    held = count_of(seat.points, "point") if seat.points else count_of(seat.size, "card")
+    notes = " · ".join([held, *seat.badges])
     _write(image, notes, left + width - 10, top + 9, size - 3, _FADED, width - used - 28, 1)
     cards: Sequence[int | None] = seat.cards or [None] * seat.size
     dimmed = [card is not None and seat.active and card not in view.legal for card in cards]
@@ -115,16 +120,20 @@ def _paint_centre(image: Image.Image, view: View) -> None:
     under = view.discards[-3:]
     for depth, card in enumerate(under, 1 - len(under)):
         _place(image, card_face(card, size, depth < 0), x - 40 + 12 * depth, y)
-    if (suit := suit_in_words(view)) != "no suit called":
+    if suit_in_force(view) is not None:
         _place(image, suit_badge(view.suit, 84), x + 116, y + 32)
-    labels = {-158: f"stock: {view.stock_size}", 6: f"discards: {len(view.discards)}", 158: suit}
+    labels = {-158: f"stock: {view.stock_size}", 6: f"discards: {len(view.discards)}", 158: suit_in_words(view)}
     for offset, label in labels.items():
         _write(image, label, x + offset, y + 158, 16, _FADED, 150)
 
     _write(image, status(view), x, y + 200, 24, _GOLD, room)
-    direction = [f"play goes {'clockwise' if view.direction > 0 else 'anticlockwise'}"] * (len(view.seats) > 2)
-    for line, text in enumerate([*turns_in_words(view)[-3:], *direction]):
-        _write(image, text, x, y + 244 + 23 * line, 16, _FADED if text in direction else _CHALK, room)
+    lines = [(turn, _CHALK) for turn in turns_in_words(view, 3)]
+    if view.gains:
+        lines.append((scoring_in_words(view), _GOLD))
+    elif len(view.seats) > 2:
+        lines.append((f"play goes {'clockwise' if view.direction > 0 else 'anticlockwise'}", _FADED))
+    for line, (text, colour) in enumerate(lines):
+        _write(image, text, x, y + 244 + 23 * line, 16, colour, room)
 
 
 def _place(image: Image.Image, sprite: Image.Image, x: float, y: float) -> None:

@@ -1,42 +1,76 @@
 """The table in colour, for a person at a terminal."""
 
+from typing import NamedTuple
+
 from rich.console import Console, Group
 from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from crazy8_env.cards import RANKS, SUIT_SYMBOLS
+from crazy8_env.cards import RANKS, SUIT_SYMBOLS, SUITS
+from crazy8_env.render import words
 from crazy8_env.render.view import SeatView, View
-from crazy8_env.render.words import count_of, legal_in_words, status, suit_in_words, turns_in_words
+
+
+class Symbols(NamedTuple):
+    suits: str
+    card_back: str
+    to_act: str
+    down: str
+    up: str
+
+
+_UNICODE, _ASCII = Symbols(SUIT_SYMBOLS, "▮", "▶", "↓", "↑"), Symbols(SUITS, "#", ">", "down", "up")
 
 
 def show(view: View) -> None:
+    console = Console(highlight=False)
+    symbols = _ASCII if console.options.ascii_only else _UNICODE
+
+    def text(content: str, style: str = "") -> Text:
+        return Text(encodable(content, console), style)
+
     seats = Table.grid(padding=(0, 2))
     seats.add_column(overflow="fold")
     seats.add_column(justify="right", no_wrap=True)
+    seats.add_column(overflow="fold")
     for seat in view.seats:
-        name = Text(f"{'▶' if seat.active else ' '} {seat.name}", "bold yellow" if seat.active else "")
-        notes = [Text("; ".join(seat.badges + seat.clues), "dim")] * bool(seat.badges or seat.clues)
-        seats.add_row(name, Text(str(seat.size)), Group(_hand(view, seat), *notes))
+        name = text(f"{symbols.to_act} {seat.name}", "bold yellow") if seat.active else text(f"  {seat.name}")
+        lines = [_hand(view, seat, symbols)]
+        if notes := seat.badges + seat.clues:
+            lines.append(text("; ".join(notes), "dim"))
+        seats.add_row(name, str(seat.size), Group(*lines))
 
-    direction = f"   play goes {'↓' if view.direction > 0 else '↑'}" * (len(view.seats) > 2)
-    centre = Text.assemble(
-        "  ", _card(view.top), f" {suit_in_words(view)}   stock: ", count_of(view.stock_size, "card")
-    )
-    recent = Text("\n".join(turns_in_words(view)[-len(view.seats) :]), "dim")
-    prompt = Text.assemble((status(view), "bold"), f": {legal_in_words(view)}" * bool(view.legal))
-    body = Group(recent, "", seats, "", centre + direction, "", prompt)
-    console = Console(highlight=False)
+    stock = words.count_of(view.stock_size, "card")
+    centre = Text.assemble("  ", _card(view.top, symbols), f" {words.suit_in_words(view)}   stock: {stock}")
+    if len(view.seats) > 2:
+        centre.append(f"   play goes {symbols.down if view.direction > 0 else symbols.up}")
+    prompt = text(words.status(view), "bold")
+    if view.legal:
+        prompt = Text.assemble(prompt, f": {words.legal_in_words(view)}")
+    if view.gains:
+        prompt = Text.assemble(text(words.scoring_in_words(view)), "\n", prompt)
+    recent = text("\n".join(words.turns_in_words(view, len(view.seats))), "dim")
+    body = Group(recent, "", seats, "", centre, "", prompt)
     console.print(Panel(body, title=Text(str(view.rules)), border_style="green", width=min(console.width, 100)))
 
 
-def _hand(view: View, seat: SeatView) -> Text:
+def encodable(text: str, console: Console) -> str:
+    """The text with an escape for each character that the console's encoding lacks."""
+    return text.encode(console.encoding, "backslashreplace").decode(console.encoding)
+
+
+def _hand(view: View, seat: SeatView, symbols: Symbols) -> Text:
     """While a seat is to act, the cards that it cannot play are grey."""
     if seat.cards is None:
-        return Text("▮" * seat.size, "blue", overflow="fold")
-    return Text(" ").join(_card(card, card in view.legal or not seat.active) for card in seat.cards)
+        return Text(symbols.card_back * seat.size, "blue")
+    hand = Text(" ").join(_card(card, symbols, card in view.legal or not seat.active) for card in seat.cards)
+    if seat.points:
+        hand.append(f"  {words.count_of(seat.points, 'point')}")
+    return hand
 
 
-def _card(card: int, bright: bool = True) -> Text:
-    ink, paper = "red3" if card % 4 in (1, 2) else "grey0", "grey100" if bright else "grey62"
-    return Text(RANKS[card // 4] + SUIT_SYMBOLS[card % 4], f"bold {ink} on {paper}")
+def _card(card: int, symbols: Symbols, bright: bool = True) -> Text:
+    rank, suit = divmod(card, 4)
+    ink, paper = "red3" if SUITS[suit] in "DH" else "grey0", "grey100" if bright else "grey62"
+    return Text(RANKS[rank] + symbols.suits[suit], f"bold {ink} on {paper}")

@@ -131,14 +131,27 @@ def play(
     changes: Changes = None,
     seat: Annotated[int, Option(help="Yours. Seat 0 leads.")] = 0,
     seed: Seed = None,
-    save: Annotated[Path | None, Option(help="Write the game to this new replay file.")] = None,
+    save: Annotated[
+        Path | None, Option(help="A new replay file for the game. With --web, the folder for all (games by default).")
+    ] = None,
+    web: Annotated[bool, Option("--web", help="Play in the browser.")] = False,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="With --web: 8008 by default, any free one for 0.")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="With --web: only print the address.")] = False,
 ) -> None:
-    """Play in the terminal."""
+    """Play in the terminal or the browser."""
     with _short_errors():
         from crazy8_agents.cli import common, playing
 
         seats = players or (len(opponents) + 1 if opponents and len(opponents) > 1 else None)
-        playing.play(opponents or ["rulebook"], common.chosen_rules(rules, seats, changes), seat, seed, save)
+        chosen, specs = common.chosen_rules(rules, seats, changes), opponents or ["rulebook"]
+        if web:
+            playing.play_in_browser(specs, chosen, seat, seed, save, port, no_browser)
+        elif port is not None or no_browser:
+            raise ValueError("--port and --no-browser need --web")
+        else:
+            playing.play(specs, chosen, seat, seed, save)
 
 
 @app.command()
@@ -146,9 +159,11 @@ def replay(
     file: Path,
     seat: Annotated[int | None, Option(help="Show this seat's view. All cards are open by default.")] = None,
     gif: Annotated[Path | None, Option(help="Write this new GIF instead of stepping through.")] = None,
+    html: Annotated[Path | None, Option(help="Write this new web page instead of stepping through.")] = None,
+    analyse: Annotated[str | None, Option(metavar="SPEC", help="With --html: add this agent's analysis.")] = None,
 ) -> None:
     """Step through a saved game."""
     with _short_errors():
         from crazy8_agents.cli import replaying
 
-        replaying.replay(file, seat, gif)
+        replaying.replay(file, seat, gif, html, analyse)
