@@ -1,89 +1,98 @@
 """``crazy8 play``."""
 
-from functools import cache
-from itertools import cycle
+import signal
+import webbrowser
 from pathlib import Path
-from typing import Any
 
+from crazy8_agents.analysis.advice import Hint
 from crazy8_agents.cli.common import require_new
 from crazy8_agents.console import console
-from crazy8_agents.loading.specs import load
+from crazy8_agents.play.live_game import LiveGame
 from crazy8_env.cards import action_id, action_name
-from crazy8_env.engine.state import HAND_ENDED
-from crazy8_env.game import Game
-from crazy8_env.render import render
-from crazy8_env.render.view import View
-from crazy8_env.render.words import rules_in_words, why_illegal
-from crazy8_env.replay import Replay
+from crazy8_env.render.terminal import encodable, show
+from crazy8_env.render.words import rules_in_words
 from crazy8_env.rules import Rules
-from crazy8_env.support.checks import whole_number
 from crazy8_env.support.names import printable
 
 _HELP = "Type a card (10h, TH), draw, pass, a suit to call, or last card. Also: hint, rules, quit."
+_PORT = 8008
+_FOLDER = Path("games")
 
 
 def play(specs: list[str], rules: Rules, seat: int, seed: int | None, save: Path | None) -> None:
-    whole_number("--seat", seat, 0, rules.num_players - 1)
-    if len(specs) >= rules.num_players:
-        raise ValueError(f"{len(specs)} opponents and you do not fit at a table of {rules.num_players}")
     if save:
         require_new(save)
-    others = dict(zip((other for other in range(rules.num_players) if other != seat), cycle(specs), strict=False))
-    agents = {
-        other: load(spec, rules, None if seed is None else (seed + other) % 2**64) for other, spec in others.items()
-    }
-    names = [f"{others[other]} {other}" if len(others) > 1 else specs[0] for other in others]
-    names.insert(seat, "you")
-
-    game = Game(rules, seed)
-    console.print(_HELP, style="dim")
+    game = LiveGame(rules, seat, specs, seed)
+    _say(_HELP, "dim")
     try:
-        while not game.over:
-            if game.player != seat:
-                game.step(agents[game.player].act(game.observe(game.player)))
-            elif (action := _ask(game, names)) is not None:
-                game.step(action)
-            else:
+        while game.awaited != "nobody":
+            if game.awaited != "agent":
+                show(game.view)
+            if game.awaited != "person":
+                game.advance()
+            elif not _take_turn(game):
                 return
-            if game.events & HAND_ENDED and not game.over:
-                scores = ", ".join(f"{name} {score}" for name, score in zip(names, game.table().scores, strict=True))
-                console.print(printable(f"The hand is over. Scores: {scores}"), style="bold")
-        render(game, "human", None, names)
+        show(game.view)
     finally:
         if save:
-            Replay.of(game, names).save(save)
-            console.print(printable(f"Saved to {save}"))
+            game.replay().save(save)
+            _say(f"Saved to {save}")
 
 
-def _ask(game: Game, names: list[str]) -> int | None:
-    """A legal action from the person, or None if they leave."""
-    render(game, "human", game.player, names)
+def _take_turn(game: LiveGame) -> bool:
+    """Ask until the person makes a legal move. Returns False if they leave instead."""
     while True:
         try:
             typed = console.input("Your move: ").strip().lower()
         except EOFError:
-            return None
+            return False
         if typed in ("quit", "q", "exit"):
-            return None
+            return False
         if typed in ("hint", "?"):
-            name, adviser = _adviser(game.rules)
-            console.print(f"Hint from {name}: {action_name(adviser.act(game.observe(game.player)))}")
+            _say(_hint_in_words(game.hint()))
         elif typed == "rules":
-            console.print(" ".join(rules_in_words(game.rules)))
+            _say(" ".join(rules_in_words(game.view.rules)))
         elif typed in ("", "help"):
-            console.print(_HELP)
+            _say(_HELP)
         else:
             try:
-                action = action_id(typed)
+                game.move(action_id(typed))
+                return True
             except ValueError as error:
-                console.print(f"{error}.", style="yellow")
-                continue
-            if action in game.legal_actions():
-                return action
-            console.print(why_illegal(View(game, game.player, names), action), style="yellow")
+                _say(str(error), "yellow")
 
 
-@cache
-def _adviser(rules: Rules) -> tuple[str, Any]:
-    name = "champion" if rules.full_deck else "search"
-    return name, load(name, rules)
+def _hint_in_words(hint: Hint) -> str:
+    advice = f"Hint from {hint.adviser}: {action_name(hint.action)}"
+    if not hint.chances:
+        return advice
+    likeliest_first = sorted(hint.chances.items(), key=lambda item: -item[1])
+    chances = ", ".join(f"{action_name(action)} {chance:.0%}" for action, chance in likeliest_first)
+    return f"{advice} (its network, before any search: {chances})"
+
+
+def play_in_browser(
+    specs: list[str], rules: Rules, seat: int, seed: int | None, folder: Path | None, port: int | None, no_browser: bool
+) -> None:
+    try:
+        from crazy8_agents.web.server import bind, create_app, create_server
+    except ModuleNotFoundError as error:
+        raise ValueError(f"--web needs {error.name}: in the project's folder, run pip install '.[web]'") from None
+    from crazy8_agents.web.room import Room
+
+    with bind(_PORT if port is None else port) as listener:
+        room = Room(rules, seat, specs, seed, folder or _FOLDER)
+        server = create_server(create_app(room), listener)
+        address = "http://{}:{}/".format(*listener.getsockname())
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            _say(f"The table is at {address} and saves its games in {room.saved_games.folder}. Ctrl-C closes it.")
+            if not no_browser:
+                webbrowser.open(address)
+            server.run()
+        finally:
+            room.save()
+
+
+def _say(text: str, style: str | None = None) -> None:
+    console.print(encodable(printable(text), console), style=style)
