@@ -1,6 +1,7 @@
 """``crazy8 play``."""
 
 import signal
+import threading
 import webbrowser
 from pathlib import Path
 
@@ -87,8 +88,8 @@ def play_in_browser(
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             _say(f"The table is at {address} and saves its games in {room.saved_games.folder}. Ctrl-C closes it.")
-            if not no_browser:
-                webbrowser.open(address)
+            if not no_browser:  # in a thread, because a text browser does not return until it is closed
+                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
             server.run()
         finally:
             room.save()

@@ -1,5 +1,6 @@
 """One person's games, one after another. Every tab of the browser shows the same one."""
 
+import logging
 import secrets
 import threading
 from collections.abc import Iterator, Sequence
@@ -69,6 +70,7 @@ class Room:
                     self._saved_as = self.saved_games.add(self._game.replay())
                 except OSError as error:
                     self._save_error = f"This game could not be saved in {self.saved_games.folder}: {error.strerror}"
+                    logging.getLogger(__name__).warning(self._save_error)
 
     def state(self) -> dict[str, Any]:
         """All that the page shows. It learns of the cards only through the person's `View`."""

@@ -19,6 +19,7 @@ const suitOf = (card) => card % 4;
 const isCall = (action) => action >= CALL && action < ANNOUNCE;
 const countOf = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+const withTens = (words) => words.replace(/\bT\b/g, "10"); // as the cards here have it
 const seatColour = (seat) => `hsl(${(45 + seat * 151) % 360} 85% 68%)`;
 
 /** A new element from "tag.class.class". Strings among the children stay text; null and false are left out. */
@@ -100,7 +101,7 @@ function scoreSheet(frame, sheet) {
 
 /** Fill the score sheet and the list of turns, which both pages have beside the table. */
 function showRecords(frame, sheet, rules) {
-  find("#sheet").hidden = !sheet.length && !rules.is_match;
+  find("#sheet").hidden = !sheet.length;
   fill(find("#sheet div"), scoreSheet(frame, sheet)).scrollLeft = 1e6;
   const line = ({ seat, deeds }) =>
     make("li", {}, make("b", {}, seat === null ? "starter" : frame.seats[seat].name), " ", withCards(deeds, rules));

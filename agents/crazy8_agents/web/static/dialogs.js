@@ -112,7 +112,7 @@ class SetupDialog {
 }
 
 function showRules(rules) {
-  fill(find("#help ul"), rules.words.map((sentence) => make("li", {}, sentence)));
+  fill(find("#help ul"), rules.words.map((sentence) => make("li", {}, withTens(sentence))));
   find("#help").showModal();
 }
 

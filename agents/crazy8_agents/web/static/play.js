@@ -102,7 +102,8 @@ class LiveTable {
 
   prompt() {
     const { frame, awaited, seat } = this.state;
-    const { status, task, fit, scoring } = frame.words;
+    const { status, scoring } = frame.words;
+    const [task, fit] = [frame.words.task, frame.words.fit].map(withTens);
     if (awaited === "person") {
       if (frame.phase !== "play" || frame.penalty) return ["Your turn", task[0].toUpperCase() + task.slice(1)];
       return ["Your turn", frame.legal[0] < NUM_CARDS ? `Play ${fit}` : `No card fits: you need ${fit}`];
