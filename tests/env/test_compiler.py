@@ -6,12 +6,14 @@ from pathlib import Path
 import pytest
 
 
-def python(code):
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+def python(code, **environment):
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | environment
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True, env=environment)
 
 
-def test_a_change_two_imports_away_is_never_run_stale():
+@pytest.fixture
+def package():
+    """A kernel that multiplies by a constant two imports away."""
     package = Path("crazy8_probe")
     package.mkdir()
     header = "from crazy8_env.engine.jit.compiler import compiled, kernel\n"
@@ -20,14 +22,27 @@ def test_a_change_two_imports_away_is_never_run_stale():
         f"{header}from crazy8_probe.far import VALUE\n@compiled\ndef value(): return VALUE"
     )
     (package / "top.py").write_text(
-        f"{header}from crazy8_probe import middle\n@kernel\ndef top(): return middle.value()"
+        f"{header}from crazy8_probe import middle\n@kernel\ndef top(times): return times * middle.value()"
     )
-    runs = []
-    for value in (1, 1, 2):
-        (package / "far.py").write_text(f"VALUE = {value}")
-        run = python("from crazy8_probe.top import top; print(top())")
-        runs.append((int(run.stdout), "compiling" in run.stderr))
-    assert runs == [(1, True), (1, False), (2, True)]
+    return package
+
+
+def run_with(package, value, before=""):
+    """What the kernel returns, and whether it had to be compiled."""
+    (package / "far.py").write_text(f"VALUE = {value}")
+    run = python(f"{before}\nfrom crazy8_probe.top import top; print(top(1))", NUMBA_CACHE_DIR="")
+    return int(run.stdout), "compiling" in run.stderr
+
+
+def test_stale_code_never_runs_and_a_failed_write_only_costs_a_compile(package):
+    small_files_only = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
+    assert run_with(package, 1) == (1, True)
+    assert run_with(package, 2, small_files_only) == (2, True)
+    assert run_with(package, 2) == (2, True)
+    assert run_with(package, 2) == (2, False)
+    (code,) = package.glob("__pycache__/*")  # the code of the first value is gone
+    code.write_bytes(code.read_bytes()[:100])
+    assert run_with(package, 2) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """How Python becomes machine code here: `compiled` for functions that compiled code calls, `kernel` for entry points.
 
-Numba's disk cache notices a change only in a function's own file. A kernel is stamped with every file of this
-project that its module imports, however indirectly, so that stale machine code never runs.
+Numba's disk cache notices a change only in a function's own file. A kernel's file is named by a digest of every file
+of this project that its module imports, however indirectly, so that stale machine code never runs.
 """
 
 import hashlib
@@ -9,8 +9,10 @@ import logging
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
@@ -82,17 +84,46 @@ def _announce() -> None:
     logging.getLogger("crazy8").warning("crazy8: compiling for this machine, which takes some seconds the first time")
 
 
+class _CodeFiles(IndexDataCacheFile):
+    """One file for each compiled signature, named by all that it depends on.
+
+    Numba's own index is written apart from the code that it points to. A failed write, or two processes that
+    compile at once, can leave it pointing at the wrong code.
+    """
+
+    def __init__(self, folder: str, function_name: str, digest: str) -> None:
+        super().__init__(folder, function_name, digest)
+        self._folder, self._function_name, self._stem = Path(folder), function_name, f"{function_name}-{digest[:16]}"
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError, EOFError, UnpicklingError):
+            return self._load_data(self._name_for(key))
+
+    def save(self, key: Any, data: Any) -> None:
+        self._save_data(self._name_for(key), data)
+        for path in self._folder.glob(f"{self._function_name}-*.nb[ci]"):
+            if not path.name.startswith(self._stem):
+                path.unlink()
+
+    def _name_for(self, key: Any) -> str:
+        build = key, sys.version, numba.__version__, numba.config.BOUNDSCHECK
+        return f"{self._stem}-{hashlib.sha256(repr(build).encode()).hexdigest()[:16]}.nbc"
+
+
 class _ProjectCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        name = self._impl.filename_base + ("-checked" if numba.config.BOUNDSCHECK else "")
-        self._cache_file = IndexDataCacheFile(self._cache_path, name, source_digest(function.__module__))
+        name = self._impl.filename_base.partition("-")[0]
+        self._cache_file = _CodeFiles(self._cache_path, name, source_digest(function.__module__))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk only costs the next process a compile
+            super().save_overload(sig, data)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first load all of its compiler's tables. Code without its runtime needs none of them to run.
-        with self._guard_against_spurious_io_errors():
-            if (overload := self._load_overload(sig, target_context)) is not None:
-                return overload
+        if (overload := self._load_overload(sig, target_context)) is not None:
+            return overload
         _announce()
         target_context.refresh()
         return None
