@@ -8,20 +8,23 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import numpy as np
 from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
 
 from crazy8_env import spaces
-from crazy8_env.engine.state import ENDED, seed_from
-from crazy8_env.game import Game, Table, checked_opening
+from crazy8_env.cards import ON_ILLEGAL
+from crazy8_env.engine.state import seed_from
+from crazy8_env.game import Game
 from crazy8_env.history import Event, checked_history
 from crazy8_env.layout import Layout
+from crazy8_env.opening import checked_opening
 from crazy8_env.render import RENDER_MODES, render
 from crazy8_env.rules import ENV_VERSION, Rules
 from crazy8_env.support.checks import one_of, unknown, whole_number
+from crazy8_env.table import Table
 
 if TYPE_CHECKING:
     from crazy8_env.replay import Replay
 
-ON_ILLEGAL = ("raise", "forfeit")
 Observation = dict[str, np.ndarray]
 
 
@@ -37,10 +40,22 @@ class _NotDealt:
 _NOT_DEALT: Any = _NotDealt()
 
 
+class _Agents(AECIterable):
+    """The same agents as PettingZoo's iterator gives, from a generator, which is quicker."""
+
+    def __iter__(self) -> Iterator[str]:  # type: ignore[override]
+        env = self.env
+        for _ in repeat(None, min(self.max_iter, sys.maxsize)):
+            if not env.agents:
+                return
+            yield env.agent_selection
+
+
 class CrazyEights(AECEnv):
     """Crazy Eights, one decision a step. ``options`` are fields of `Rules`, laid over ``rules``.
 
     ``render_seat`` is the seat whose view is rendered: a number, ``"current"`` for the player to act, or ``"all"``.
+    ``max_cycles`` truncates an episode after that many actions for each player.
     """
 
     metadata = {  # noqa: RUF012
@@ -58,6 +73,7 @@ class CrazyEights(AECEnv):
         render_seat: int | str = "current",
         on_illegal: str = "raise",
         history: int | None = None,
+        max_cycles: int | None = None,
         **options: Any,
     ) -> None:
         super().__init__()
@@ -70,6 +86,7 @@ class CrazyEights(AECEnv):
         else:
             self.render_seat = whole_number("render_seat", render_seat, 0, self.rules.num_players - 1)
         self._forfeits = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
+        self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1, sys.maxsize)
 
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.num_players)]
         self.observation_spaces = {
@@ -79,8 +96,7 @@ class CrazyEights(AECEnv):
         self.state_space = spaces.state_space(self.layout)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.game: Game = _NOT_DEALT
-        self.agents = self.possible_agents.copy()
-        self.agent_selection = self.agents[0]
+        self._seat_agents(0)
 
     def observation_space(self, agent: str) -> gymnasium.Space:
         return self.observation_spaces[agent]
@@ -95,62 +111,54 @@ class CrazyEights(AECEnv):
         episode = self.game.following_seed() if goes_on else int(seed_from(seed))
         opening = checked_opening(self.rules, episode, options.get("deck"), options.get("dealer"))
         self.game = Game.opened(self.rules, opening)
+        self._seat_agents(self.game.player)
+        if self.render_mode == "human":
+            self.render()
 
+    def _seat_agents(self, first: int) -> None:
         self.agents = self.possible_agents.copy()
-        self.agent_selection = self.agents[self.game.player]
+        self.agent_selection = self.agents[first]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = self.terminations.copy()
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
-        if self.render_mode == "human":
-            self.render()
 
     def step(self, action: Any) -> None:
-        game = self.game
-        earlier = game.events
-        if earlier & ENDED:
-            if not self.agents:
-                raise RuntimeError("the episode is over; call reset()")
+        game, agent = self.game, self.agent_selection
+        if not self.agents:
+            raise RuntimeError("the episode is over; call reset()")
+        if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
+        earlier = game.events
         game.step(action, self._forfeits)
-        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._cumulative_rewards[agent] = 0.0
         self.agent_selection = self.possible_agents[game.player]
         if earlier or game.events:
             self._pay()
+        if self.max_cycles and len(game.actions) >= self.max_cycles * self.rules.num_players and not game.over:
+            self.truncations = dict.fromkeys(self.agents, True)
         if self.render_mode == "human":
             self.render()
 
     def _pay(self) -> None:
-        self.rewards = dict(zip(self.agents, self.game.rewards, strict=True))
+        rewards = self.game.rewards
+        self.rewards = {agent: rewards[self._seats[agent]] for agent in self.agents}
         self._accumulate_rewards()
-        self.terminations = dict.fromkeys(self.agents, self.game.terminated)
-        self.truncations = dict.fromkeys(self.agents, self.game.truncated)
+        if self.game.terminated:
+            self.terminations = dict.fromkeys(self.agents, True)
+        elif self.game.truncated:
+            self.truncations = dict.fromkeys(self.agents, True)
 
     def observe(self, agent: str) -> Observation:
         if agent not in self._seats:
             raise unknown("agent", agent, self.possible_agents)
         return self.game.observe(self._seats[agent], self.history_length)
 
-    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        game, agent = self.game, self.agent_selection
-        if game.events & ENDED or not observe:
-            return super().last(observe)
-        return (
-            game.observe(game.player, self.history_length),
-            self._cumulative_rewards[agent],
-            False,
-            False,
-            self.infos[agent],
-        )
-
-    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
-        for _ in repeat(None, min(max_iter, sys.maxsize)):
-            if not self.agents:
-                return
-            yield self.agent_selection
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable:
+        return _Agents(self, max_iter)
 
     def state(self) -> np.ndarray:
         return self.game.state()
@@ -160,6 +168,9 @@ class CrazyEights(AECEnv):
 
     def history(self) -> list[Event]:
         return self.game.history()
+
+    def information_state(self, agent: str) -> str:
+        return self.game.information_state(self._seats[one_of("agent", agent, self.possible_agents)])
 
     def replay(self) -> "Replay":
         """The episode so far, ready to be saved."""

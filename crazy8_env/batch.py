@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from crazy8_env import spaces
-from crazy8_env.aec import ON_ILLEGAL
-from crazy8_env.cards import NUM_ACTIONS, checked_action, illegal_action
+from crazy8_env.cards import NUM_ACTIONS, ON_ILLEGAL, checked_action, illegal_action
 from crazy8_env.engine.history import as_rows, new_windows
 from crazy8_env.engine.kernels import many
 from crazy8_env.engine.state import GAME, blank_games, new_rng, seed_from

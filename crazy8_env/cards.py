@@ -23,6 +23,7 @@ ANNOUNCE = 58
 NUM_ACTIONS = 59
 FORFEIT = NUM_ACTIONS
 """Stands among a game's recorded actions for an illegal one that forfeited."""
+ON_ILLEGAL = ("raise", "forfeit")
 
 CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 ACTION_NAMES = (*CARD_NAMES, "draw", "pass", *(f"call {suit}" for suit in SUIT_NAMES), "last card")
@@ -70,7 +71,11 @@ def checked_action(action: object) -> int:
 
 def members(bits: int) -> list[int]:
     """The ids in a bit set of cards, actions or seats, lowest first."""
-    return [index for index in range(int(bits).bit_length()) if bits >> index & 1]
+    bits, found = int(bits), []
+    while bits > 0:
+        found.append((bits & -bits).bit_length() - 1)
+        bits &= bits - 1
+    return found
 
 
 def illegal_action(who: str, action: int, legal: int) -> ValueError:

@@ -121,3 +121,13 @@ class Layout(Mapping[str, slice]):
         hands = np.full(self.rules.num_players * NUM_CARDS, self.rules.decks)
         stock = np.full(self.rules.decks * NUM_CARDS, NUM_CARDS / STOCK_UNIT)
         return np.concatenate([self.high(), hands, stock], dtype=np.float32)
+
+
+def checked_observations(observations: Any, size: int, dimensions: int) -> np.ndarray:
+    """An observation (as a dict or a vector) or a matrix of them, as contiguous floats of the right width."""
+    if isinstance(observations, (dict, Mapping)):  # a dict is the quicker to tell
+        observations = observations["observation"]
+    observations = np.ascontiguousarray(observations, np.float32)
+    if observations.ndim != dimensions or observations.shape[-1] != size:
+        raise ValueError(f"these rules give observations of {size} numbers, not of shape {observations.shape}")
+    return observations

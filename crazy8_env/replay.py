@@ -10,7 +10,8 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 
 from crazy8_env.cards import ACTION_NAMES, CARD_NAMES, FORFEIT, action_id
-from crazy8_env.game import Game, Opening, checked_opening
+from crazy8_env.game import Game
+from crazy8_env.opening import Opening, checked_opening
 from crazy8_env.render.page import MAX_PAGE_ACTIONS, in_iframe, replay_page
 from crazy8_env.render.view import View, watch
 from crazy8_env.rules import ENV_VERSION, MAX_CARDS, Rules

@@ -10,8 +10,6 @@ from crazy8_agents.cli.main import app
 from crazy8_agents.loading.settings import assignments
 from crazy8_agents.players.neural.card import newest
 from crazy8_env import Game, Rules, action_id, action_name
-from crazy8_env.engine.kernels.audit import check_games
-from crazy8_env.engine.state import copy_of
 from soak import random_options
 
 ROOT = Path(__file__).parent.parent
@@ -45,26 +43,10 @@ def dealt(hands, then, rules="bicycle", dealer=None, **options):
 def position(hands, top, stock=None, rules="bicycle", levels=None, **options):
     """Seat 0 to play. The other cards make up the stock or, if that is given, lie under the top card."""
     rules = Rules.of(rules, num_players=len(hands), **options)
-    box = copy_of(Game(rules, 0)._box)
     hands, pile, stock = [ids(hand) for hand in hands], ids(top), None if stock is None else ids(stock)
     rest = rest_of_pack([card for cards in (*hands, pile, stock or []) for card in cards], rules.decks)
     stock, pile = (rest, pile) if stock is None else (stock, rest + pile)
-
-    def as_sets(cards):
-        return tuple(sum(1 << card for card, copies in Counter(cards).items() if copies >= n) for n in (1, 2))
-
-    for seat, hand in enumerate(hands):
-        box["seats"]["hand"][0, seat], box["seats"]["size"][0, seat] = as_sets(hand), len(hand)
-        box["seats"]["level"][0, seat] = levels[seat] if levels else 8
-    box["stock"][0, : len(stock)], box["discards"][0, : len(pile)] = stock[::-1], pile
-    fields = {"stock_size": len(stock), "discard_size": len(pile), "discarded": as_sets(pile), "top": pile[-1]}
-    fields |= {"suit": pile[-1] % 4, "top_wild": False, "phase": 0, "player": 0, "penalty": 0, "direction": 1}
-    for name, value in fields.items():
-        box[name][0] = value
-    check_games(box)
-    game = Game.__new__(Game)
-    game._adopt(rules, box, None)
-    return game
+    return Game.from_table(hands, pile, stock=stock, levels=levels, rules=rules, seed=0)
 
 
 def play(game, moves):
@@ -118,6 +100,13 @@ def with_other_hidden_cards(game, seat, seed):
     twin._box["stock"][0, : len(cards)] = cards
     twin._box["rng"] = twin._box["seed"] = seed
     return twin
+
+
+def history_rows(game, seat, length):
+    """The history array that `history()` implies for this observer."""
+    players = game.rules.num_players
+    rows = [[-1 if by is None else (by - seat) % players, *rest] for by, *rest in game.history()]
+    return np.array(([[-1] * 4] * length + rows)[-length:], np.int8)
 
 
 def same(first, second):

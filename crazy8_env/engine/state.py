@@ -1,10 +1,12 @@
 """One game as one record of under 1 KB. It carries its own rules, so other options need no other machine code."""
 
+import secrets
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from crazy8_env.cards import RANKS
+from crazy8_env.engine.jit.seeding import stirred
 from crazy8_env.rules import MAX_CARDS, MAX_PLAYERS, Rules
 from crazy8_env.support.checks import whole_number
 
@@ -130,8 +132,9 @@ def copy_of(games: np.ndarray) -> np.ndarray:
 
 def seed_from(seed: int | None, purpose: str = "") -> np.uint64:
     """A user's seed, or fresh entropy, as the engine's. One seed gives unrelated deals for different purposes."""
-    entropy = None if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
-    return np.random.SeedSequence(entropy, spawn_key=tuple(purpose.encode())).generate_state(1, np.uint64)[0]
+    if seed is None:
+        return np.uint64(secrets.randbits(64))
+    return np.uint64(stirred(whole_number("seed", seed, 0, 2**64 - 1), purpose.encode()))
 
 
 def new_rng(seed: int | None, purpose: str) -> np.ndarray:

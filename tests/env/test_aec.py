@@ -7,14 +7,17 @@ from pettingzoo.test import api_test, render_test, seed_test
 from pettingzoo.utils import wrappers
 
 import crazy8_env
+from crazy8_env.rules import FULL_DECK_PRESETS
 from helpers import deck_for, ids, same, some_move
 
 GRID = [
-    *({"rules": rules, "num_players": players} for rules in crazy8_env.PRESETS for players in (2, 3, 7)),
+    *({"rules": rules, "num_players": players} for rules in FULL_DECK_PRESETS for players in (2, 3, 7)),
     {"num_players": 15, "reward": "points"},
     {"rules": "house", "target_score": 60, "reward": "points"},
     {"voluntary_draw": False, "draw_limit": 2, "num_hands": 2},
     {"max_steps": 7, "on_illegal": "forfeit"},
+    {"rules": "tiny"},
+    {"rules": "house", "num_players": 3, "history": 8, "max_cycles": 9},
 ]
 
 
@@ -155,3 +158,42 @@ def test_use_out_of_order_says_so():
     finish(env)
     with pytest.raises(RuntimeError, match="reset"):
         env.step(None)
+
+
+@pytest.mark.parametrize("flags", ["truncations", "terminations"])
+def test_a_wrapper_can_end_the_episode(flags):
+    env = started()
+    env.step(52)
+    setattr(env, flags, dict.fromkeys(env.agents, True))
+    assert env.last()[2:4] == (flags == "terminations", flags == "truncations")
+    assert finish(env)[0] == {"player_0": 0, "player_1": 0} and env.game.actions == bytes([52])
+
+
+def test_a_flag_that_a_wrapper_set_outlasts_the_end_of_a_hand():
+    env = crazy8_env.env(hand_size=1, num_hands=2)
+    env.reset(options={"deck": deck_for(["2C", "3D"], "KC")})
+    env.truncations["player_1"] = True
+    env.step(0)
+    assert env.agent_selection == "player_1" and env.last()[3]
+
+
+def test_last_gives_what_a_subclass_observes():
+    class Blind(crazy8_env.env):
+        def observe(self, agent):
+            return agent
+
+    env = Blind()
+    env.reset(seed=0)
+    assert env.last()[0] == "player_0"
+
+
+def test_agent_iter_can_be_iterated_again():
+    agents = started().agent_iter(3)
+    assert list(agents) == list(agents) == ["player_0"] * 3
+
+
+def test_max_cycles_truncates_after_that_many_actions_each_and_counts_through_a_match():
+    env = pettingzoo.make("aec", "crazy_eights-v0", max_cycles=50, num_players=3, num_hands=99)
+    env.reset(seed=0)
+    finish(env)
+    assert len(env.game.actions) == 150 and env.table().hands_played > 0 and not env.game.terminated

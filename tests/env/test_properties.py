@@ -5,13 +5,14 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings, strategies
 
 import crazy8_env
 from crazy8_env import Game, Replay, Rules
 from crazy8_env.engine.kernels import many, single
 from crazy8_env.engine.kernels.audit import check_games
-from crazy8_env.engine.state import GAME
+from crazy8_env.engine.state import GAME, seed_from
+from crazy8_env.rules import FULL_DECK_PRESETS
 from helpers import any_rules, hand, ids, mid_game, play, position, same, seeds, some_move, with_other_hidden_cards
 from soak import soak
 
@@ -38,7 +39,7 @@ def test_episodes_end_with_all_cards_there_and_aec_and_batch_agree(rules, seed):
             break
     table = env.table()
     cards = table.stock + table.discards + [card for held in table.hands for card in held]
-    assert env.game.over and sorted(cards) == sorted([*range(52)] * rules.decks)
+    assert env.game.over and sorted(cards) == sorted(rules.cards * rules.decks)
     assert env.state_space.contains(env.state())
     assert np.array_equal(step.final_observation[0, 1], env.observe("player_1")["observation"])
     *_, replayed = Replay.model_validate_json(env.replay().model_dump_json()).positions()
@@ -79,7 +80,7 @@ def test_a_pickle_goes_on_identically_through_a_reshuffle():
 
 @given(any_rules, seeds)
 def test_the_observation_and_the_state_count_the_cards_on_the_table(rules, seed):
-    game = mid_game(rules, seed)
+    game = mid_game(rules, seed).as_seen_by(1)
     table, seen = game.table(), game.layout.unpack(game.observe(1)["observation"])
     hands, stock = np.split(game.state()[game.layout.size :], [52 * rules.num_players])
     assert np.array_equal(hands.reshape(-1, 52), [np.bincount(cards, minlength=52) for cards in table.hands])
@@ -142,13 +143,14 @@ def test_a_damaged_observation_is_refused_or_gives_a_sound_game(seed):
 
 
 def test_options_never_recompile_and_a_game_is_small():
-    for preset in crazy8_env.PRESETS:
+    for preset in FULL_DECK_PRESETS:
         for players in (2, 9):
             batch = crazy8_env.batch_env(2, preset, num_players=players)
             batch.reset(seed=0)
             batch.step(batch.sample_actions().astype(np.int32))
             mid_game(batch.rules, 0)
-    assert [len(kernel.signatures) for kernel in (many.advance, many.start, single.move, single.start)] == [1] * 4
+    assert len(single.move.signatures) == len(single.start.signatures) == 1
+    assert len(many.advance.signatures) <= 2 and len(many.start.signatures) <= 2  # with a history and without
     assert GAME.itemsize < 1024
 
 
@@ -163,3 +165,10 @@ def test_the_observation_says_what_each_seat_did():
     assert game.history() == [(None, 42, 0, False)] + [
         (seat, action, action == 52, False) for seat, action in [(0, 24), (0, 57), (1, 52), (1, 52), (1, 47), (2, 53)]
     ]
+
+
+@given(strategies.integers(0, 2**64 - 1), strategies.sampled_from(["", "sample", "agent"]))
+@example(2**64 - 1, "")
+def test_seeds_are_stirred_as_numpy_does_it(seed, purpose):
+    sequence = np.random.SeedSequence(seed, spawn_key=tuple(purpose.encode()))
+    assert seed_from(seed, purpose) == sequence.generate_state(1, np.uint64)[0]

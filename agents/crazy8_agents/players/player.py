@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,13 @@ import numpy as np
 from crazy8_env.batch import look
 from crazy8_env.cards import NUM_ACTIONS
 from crazy8_env.engine.determinize import conceal
-from crazy8_env.engine.jit.compiler import brief_kernel, source_digest
+from crazy8_env.engine.jit.compiler import brief_kernel, entry_point, source_digest
 from crazy8_env.engine.jit.rng import random_bits
+from crazy8_env.engine.kernels.single import game_in
 from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.observe import decode, gather
-from crazy8_env.engine.state import GAME, OVER, blank_games, new_rng
-from crazy8_env.game import checked_observations
-from crazy8_env.layout import Layout
+from crazy8_env.engine.state import GAME, OVER, RNG, blank_games, new_rng
+from crazy8_env.layout import Layout, checked_observations
 from crazy8_env.rules import Rules
 
 # How a runner gets a seat's moves, where no compiled strategy (0 and up) makes them.
@@ -23,7 +24,8 @@ ASK_ALWAYS, ASK_FOR_CHOICES = -1, -2
 UNSTARTED = object()
 """The state of a seat that has not moved yet in its episode."""
 
-_NO_MASKS = np.empty((0, NUM_ACTIONS), np.int8)
+_NO_MASKS = np.empty(0, np.int8)
+_idle_turns: list["Turns"] = []  # scratch for `Player.act`. A call takes one out, so no two threads ever share it
 
 
 class Turns(NamedTuple):
@@ -35,9 +37,13 @@ class Turns(NamedTuple):
     states: np.ndarray | None = None  # objects, for a ``stateful`` player, which puts the next ones in their place
 
     @classmethod
+    def empty(cls, size: int) -> "Turns":
+        return cls(np.empty(size, GAME), np.empty(size, np.int64))
+
+    @classmethod
     def of(cls, games: np.ndarray, rows: np.ndarray, rngs: np.ndarray) -> "Turns":
         """What the player to act knows in each of ``games[rows]``, with luck drawn from ``rngs[rows]``."""
-        turns = cls(np.empty(len(rows), GAME), np.empty(len(rows), np.int64))
+        turns = cls.empty(len(rows))
         _conceal_all(games, rows, rngs, turns.games, turns.legal)
         return turns
 
@@ -80,9 +86,14 @@ class Player(ABC):
 
     def act(self, observation: Any) -> int:
         """The action for one observation of the player to act."""
-        turns = self.decode(observation, batched=False)
+        try:
+            scratch = _idle_turns.pop()
+        except IndexError:
+            scratch = Turns.empty(1)
+        turns = self._decode_into(scratch, *self._checked(observation, 1), observation, False)
         legal = turns.legal.item()
         action = self.choose(turns).item()
+        _idle_turns.append(scratch)
         if not legal >> action & 1:
             raise self._misfit()
         return action
@@ -98,17 +109,25 @@ class Player(ABC):
 
     def decode(self, observations: Any, batched: bool) -> Turns:
         """Observations, as a dict or as bare vectors, as turns. A mask that comes with them narrows what is legal."""
-        vectors = checked_observations(observations, self.observation_size, 1 + batched)
-        masks = _NO_MASKS
-        if isinstance(observations, dict | Mapping) and "action_mask" in observations:
-            masks = np.ascontiguousarray(observations["action_mask"], np.int8)
-            if masks.shape != (*vectors.shape[:-1], NUM_ACTIONS):
-                raise ValueError(f"an action mask has {NUM_ACTIONS} entries, not the shape {masks.shape}")
-        size = len(vectors) if batched else 1
-        games, legal = np.frombuffer(bytearray(self._blank) * size, GAME), np.empty(size, np.int64)
-        if not _decode_all(vectors.ravel(), masks.ravel(), self._rng, games, legal):
+        vectors, masks = self._checked(observations, 1 + batched)
+        turns = Turns.empty(len(vectors) if batched else 1)
+        return self._decode_into(turns, vectors.ravel(), masks.ravel(), observations, batched)
+
+    def _checked(self, observations: Any, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
+        vectors = checked_observations(observations, self.observation_size, dimensions)
+        if not isinstance(observations, (dict, Mapping)) or "action_mask" not in observations:
+            return vectors, _NO_MASKS
+        masks = np.ascontiguousarray(observations["action_mask"], np.int8)
+        if masks.shape != ((NUM_ACTIONS,) if dimensions == 1 else (len(vectors), NUM_ACTIONS)):
+            raise ValueError(f"an action mask has {NUM_ACTIONS} entries, not the shape {masks.shape}")
+        return vectors, masks
+
+    def _decode_into(
+        self, turns: Turns, vectors: np.ndarray, masks: np.ndarray, observations: Any, batched: bool
+    ) -> Turns:
+        if not _decoder()(self._blank, vectors, masks, self._rng, turns.games, turns.legal):
             raise self._misfit()
-        return Turns(games, legal, self._history_in(observations, batched) if self.history else None)
+        return turns._replace(history=self._history_in(observations, batched)) if self.history else turns
 
     def _history_in(self, observations: Any, batched: bool) -> np.ndarray:
         history = observations.get("history") if isinstance(observations, Mapping) else None
@@ -147,10 +166,19 @@ def _conceal_all(games: np.ndarray, rows: np.ndarray, rngs: np.ndarray, out: np.
         game.rng, legal[index] = random_bits(rngs[row]), legal_actions(game)
 
 
+@cache
+def _decoder() -> Any:
+    turns = Turns.empty(0)
+    return entry_point(_decode_all, b"", np.empty(0, np.float32), _NO_MASKS, np.empty(0, RNG), turns.games, turns.legal)
+
+
 @brief_kernel
-def _decode_all(vectors: np.ndarray, masks: np.ndarray, rng: np.ndarray, games: np.ndarray, legal: np.ndarray) -> bool:
+def _decode_all(
+    blank: bytes, vectors: np.ndarray, masks: np.ndarray, rng: np.ndarray, games: np.ndarray, legal: np.ndarray
+) -> bool:
     """``vectors`` and ``masks`` are flat. Returns whether each is of a player who is to act and has a move."""
     for index in range(len(games)):
+        games[index] = game_in(blank)
         game, size = games[index], len(vectors) // len(games)
         if not decode(game, 0, vectors[index * size :]) or game.player != 0 or game.phase == OVER:
             return False

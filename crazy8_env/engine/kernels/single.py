@@ -1,8 +1,10 @@
-"""Python's way into one game. ``box`` is an array that holds it."""
+"""Python's way into one game. ``record`` is its bytes, which copy many times faster than an array of records does."""
 
 from typing import Any
 
+import numba
 import numpy as np
+from numba.extending import intrinsic
 
 from crazy8_env.engine.deal import deal, next_seed, open_episode
 from crazy8_env.engine.determinize import determinize
@@ -12,16 +14,28 @@ from crazy8_env.engine.jit.compiler import brief_kernel
 from crazy8_env.engine.legal import legal_actions, wild_rank
 from crazy8_env.engine.observe import decode, observe, write_mask, write_state
 from crazy8_env.engine.score import forfeit, reward
+from crazy8_env.engine.state import GAME
 from crazy8_env.engine.step import step
 
 ILLEGAL = -1
 EVENTS_SHIFT = 4
 
 
+@intrinsic
+def game_in(_typing: Any, record: Any) -> Any:
+    """The `GAME` that lies in these bytes."""
+    game = numba.from_dtype(GAME)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(context.make_array(record)(context, builder, args[0]).data, context.get_value_type(game))
+
+    return game(record), generate
+
+
 @brief_kernel
-def start(box: np.ndarray, seed: np.uint64, dealer: int, deck: np.ndarray) -> None:
+def start(record: bytearray, seed: np.uint64, dealer: int, deck: bytes) -> None:
     """Deal from ``deck``, top first, or from a shuffle if that is empty."""
-    game = box[0]
+    game = game_in(record)
     open_episode(game, seed)
     game.dealer = dealer
     for depth in range(len(deck)):
@@ -30,14 +44,14 @@ def start(box: np.ndarray, seed: np.uint64, dealer: int, deck: np.ndarray) -> No
 
 
 @brief_kernel
-def following_seed(box: np.ndarray) -> Any:
-    return next_seed(box[0])
+def following_seed(record: bytearray) -> Any:
+    return next_seed(game_in(record))
 
 
 @brief_kernel
-def move(box: np.ndarray, action: int) -> int:
+def move(record: bytearray, action: int) -> int:
     """Make a move. Returns ``events << EVENTS_SHIFT | next player``, or `ILLEGAL` with nothing changed."""
-    game = box[0]
+    game = game_in(record)
     if not has(legal_actions(game), action):
         return ILLEGAL
     step(game, action)
@@ -45,60 +59,73 @@ def move(box: np.ndarray, action: int) -> int:
 
 
 @brief_kernel
-def move_to_event(box: np.ndarray, action: int) -> int:
-    return step_to_event(box[0], action)
+def turn_of(record: bytearray) -> tuple[int, int]:
+    """The player to act, and what the latest step brought about."""
+    game = game_in(record)
+    return game.player, game.events
 
 
 @brief_kernel
-def starter_event_of(box: np.ndarray) -> int:
-    return starter_event(box[0])
+def hand_of(record: bytearray, seat: int) -> tuple[int, int]:
+    hand = game_in(record).seats[seat].hand
+    return hand.once, hand.twice
 
 
 @brief_kernel
-def unseen_plays_of(box: np.ndarray) -> int:
-    return unseen_plays(box[0])
+def move_to_event(record: bytearray, action: int) -> int:
+    return step_to_event(game_in(record), action)
 
 
 @brief_kernel
-def recount_seats(box: np.ndarray, observer: int, events: np.ndarray) -> None:
-    count_seats_from(box[0], observer, events, events)
+def starter_event_of(record: bytearray) -> int:
+    return starter_event(game_in(record))
 
 
 @brief_kernel
-def give_up(box: np.ndarray) -> None:
-    forfeit(box[0])
+def unseen_plays_of(record: bytearray) -> int:
+    return unseen_plays(game_in(record))
 
 
 @brief_kernel
-def legal(box: np.ndarray) -> int:
-    return legal_actions(box[0])
+def recount_seats(record: bytearray, observer: int, events: np.ndarray) -> None:
+    count_seats_from(game_in(record), observer, events, events)
 
 
 @brief_kernel
-def reward_of(box: np.ndarray, seat: int) -> float:
-    return reward(box[0], seat)
+def give_up(record: bytearray) -> None:
+    forfeit(game_in(record))
 
 
 @brief_kernel
-def wild_rank_of(box: np.ndarray, seat: int) -> int:
-    return wild_rank(box[0].seats[seat])
+def legal(record: bytearray) -> int:
+    return legal_actions(game_in(record))
 
 
 @brief_kernel
-def look(box: np.ndarray, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
-    game = box[0]
+def reward_of(record: bytearray, seat: int) -> float:
+    return reward(game_in(record), seat)
+
+
+@brief_kernel
+def wild_rank_of(record: bytearray, seat: int) -> int:
+    return wild_rank(game_in(record).seats[seat])
+
+
+@brief_kernel
+def look(record: bytearray, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
+    game = game_in(record)
     observe(game, seat, observation)
     write_mask(legal_actions(game) if seat == game.player else 0, mask)
 
 
 @brief_kernel
-def reveal(box: np.ndarray, state: np.ndarray) -> None:
-    write_state(box[0], state)
+def reveal(record: bytearray, state: np.ndarray) -> None:
+    write_state(game_in(record), state)
 
 
 @brief_kernel
-def invent(box: np.ndarray, seat: int, observation: np.ndarray, seed: np.uint64) -> bool:
+def invent(record: bytearray, seat: int, observation: np.ndarray, seed: np.uint64) -> bool:
     """Turn the game into a random one in which the seat observes this. Returns whether there is such a game."""
-    game = box[0]
+    game = game_in(record)
     game.rng = seed
     return decode(game, seat, observation) and determinize(game, seat, game)
