@@ -9,9 +9,10 @@ from stable_baselines3.common.logger import Logger
 
 from crazy8_agents.runner.turn_loop import EPISODE
 from crazy8_agents.training import setup
+from crazy8_agents.training.config import Config
 from crazy8_agents.training.order import Order
 from crazy8_agents.training.ppo.buffer import SeatBuffer
-from crazy8_agents.training.ppo.returns import RETURNS
+from crazy8_agents.training.ppo.returns import RETURNS, returns_for
 from crazy8_env import Rules
 from crazy8_env.engine.kernels.many import legal_sets
 from crazy8_env.engine.state import TERMINATED, TRUNCATED, blank_games
@@ -40,7 +41,7 @@ def rolled_out(**changes):
 )
 def test_advantages_run_along_each_seats_own_decisions(ending, expected):
     games, episodes, row = blank_games(Rules(), 1), np.zeros(1, EPISODE), np.arange(1)
-    buffer = SeatBuffer(torch.empty(8, 1), np.array([(1.0, 0.5, 1.0)], RETURNS), 1)
+    buffer = SeatBuffer(torch.empty(8, 1), np.array([(1.0, 0.5, 1.0, 1.0, 1.0)], RETURNS), 1)
     for seat, value in [(0, 0.1), (0, 0.2), (1, 0.3), (0, 0.4)]:
         games["player"] = seat
         buffer.add(games, episodes, row, value=np.array([value]))
@@ -48,6 +49,17 @@ def test_advantages_run_along_each_seats_own_decisions(ending, expected):
     buffer.close(games, episodes, row)
     buffer.finish()
     assert buffer.returns - buffer.values == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(("reward", "expected"), [("win", 0.92), ("points", 0)])
+def test_an_overrated_match_is_not_worth_keeping_going(reward, expected):
+    games, episodes = blank_games(Rules(target_score=100, reward=reward), 1), np.zeros(1, EPISODE)
+    buffer = SeatBuffer(torch.empty(8, 1), returns_for(games, Config()), 1)
+    for hand in range(2):
+        games["hands_played"] = hand
+        buffer.add(games, episodes, np.arange(1), value=np.array([500.0]))
+    buffer.finish()
+    assert buffer.returns == pytest.approx([expected])
 
 
 @settings(max_examples=12)
@@ -85,11 +97,11 @@ def test_threads_change_neither_the_features_nor_the_moves():
     [
         ({}, False),
         ({"draw_reluctance": 4}, True),
-        ({"env.reshuffle": True}, True),
-        ({"also": [{"rules": "any"}]}, True),
+        ({"env.rules": "countdown"}, True),
+        ({"env.rules": "house"}, False),
     ],
 )
-def test_a_new_network_seldom_draws_if_asked_or_where_the_stock_never_ends(changes, reluctant):
+def test_a_new_network_seldom_draws_if_asked_or_in_countdown(changes, reluctant):
     tallies = rolled_out(rollout=30, **changes).runner.episodes["tallies"]
     share = tallies["chosen_draws"].sum() / tallies["free_draws"].sum()
     assert share < 0.07 if reluctant else share > 0.2

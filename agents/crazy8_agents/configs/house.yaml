@@ -1,4 +1,4 @@
 # Skips, reverses, twos, several cards a turn, and "last card".
 env:
   rules: house
-steps: 2_000_000
+steps: 3_000_000

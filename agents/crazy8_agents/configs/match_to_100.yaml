@@ -3,4 +3,3 @@ env:
   rules: bicycle
   target_score: 100
 steps: 3_000_000
-report_deals: 5_000

@@ -18,10 +18,10 @@ move_width: 48
 games: 2048
 rollout: 64
 minibatches: 16
-lr: 3e-3
+lr: 2.5e-3
 entropy: 0.02
 final_entropy: 0.003
 precision: bfloat16
 threads: 1
-steps: 130_000_000
+steps: 110_000_000
 report_deals: 2_000

@@ -17,10 +17,11 @@ width: 192
 depth: 3
 move_width: 64
 games: 2048
-lr: 4e-3
+lr: 2.5e-3
+gae_lambda: 0.4
 entropy: 0.04
 final_entropy: 0.005
 precision: bfloat16
 threads: 1
-steps: 200_000_000
+steps: 180_000_000
 report_deals: 2_000

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from crazy8_agents.loading.classes import find_class
@@ -21,8 +20,9 @@ from crazy8_agents.training.config import PAST, SELF, Config
 from crazy8_agents.training.order import Order
 from crazy8_agents.training.ppo.trainer import Trainer
 
-# With a stock that never runs out, random play hardly ever ends a hand, so there would long be no reward to learn from.
-_RELUCTANCE_WITH_RESHUFFLE = 3.0
+# Random play hardly ever ends a Countdown, so there would long be no reward to learn from. Elsewhere reluctance does
+# harm: the network never finds out when a draw pays.
+_RELUCTANCE_IN_COUNTDOWN = 4.0
 
 
 def prepare(order: Order, latest: Checkpoint | None = None) -> Trainer:
@@ -50,9 +50,9 @@ def new_network(order: Order) -> Network:
         if kind is not None:
             return CustomNetwork(kind, config.rules, config.network)
         network = FeatureNetwork(config.shape)
-    reluctance, rng = config.draw_reluctance, np.random.default_rng(0)
-    if reluctance is None and any(family.draw(rng).reshuffle for family in config.families for _ in range(20)):
-        reluctance = _RELUCTANCE_WITH_RESHUFFLE
+    reluctance = config.draw_reluctance
+    if reluctance is None and config.rules.countdown:
+        reluctance = _RELUCTANCE_IN_COUNTDOWN
     if reluctance:
         network.discourage_draws(reluctance)
     return network

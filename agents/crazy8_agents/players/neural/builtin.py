@@ -84,7 +84,7 @@ class FeatureNetwork(Network):
         by_slot = rows[:, self.features.moves].unflatten(1, (MAX_MOVES, -1))  # [B, MAX_MOVES, move features]
         moves = self.move(_real(_picked(by_slot, row, slot)))  # [M, move_width]
         moves = moves.add_(self.shift(position).index_select(0, row)).relu_()
-        scores = (moves * self.weigh(position).index_select(0, row)).sum(1).float()[: len(places)]  # [M]
+        scores = (moves * self.weigh(position).index_select(0, row)).sum(1, dtype=torch.float32)[: len(places)]  # [M]
         return scores.new_full(slots.shape, NEVER).index_put_(places.unbind(1), scores).log_softmax(1)
 
     def _judge(self, position: Tensor, rows: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from crazy8_env.rules import MAX_PLAYERS
 OPEN, LAST = -1, -2
 
 DECISION = record(
-    legal="i8", slot="i8", game="i4", successor="i4", log_prob="f4", value="f4", reward="f4", advantage="f4"
+    legal="i8", slot="i8", game="i4", hand="i4", successor="i4", log_prob="f4", value="f4", reward="f4", advantage="f4"
 )
 
 
@@ -85,6 +85,7 @@ def _link(
         latest[row, seat] = first + index
         decisions[first + index].successor = OPEN
         decisions[first + index].game = row
+        decisions[first + index].hand = games[row].hands_played
 
 
 @kernel
@@ -104,7 +105,9 @@ def _estimate_advantages(decisions: np.ndarray, returns: np.ndarray) -> None:
     for index in range(len(decisions) - 1, -1, -1):
         decision = decisions[index]
         kind = returns[decision.game]
+        decision.value = min(max(decision.value, -kind.highest), kind.highest)
         decision.advantage = 0 if decision.successor == OPEN else kind.reward_scale * decision.reward - decision.value
         if decision.successor >= 0:
             following = decisions[decision.successor]
-            decision.advantage += kind.gamma * (following.value + kind.gae_lambda * following.advantage)
+            discount = kind.gamma if following.hand == decision.hand else kind.gamma * kind.hand_gamma
+            decision.advantage += discount * (following.value + kind.gae_lambda * following.advantage)
