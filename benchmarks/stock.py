@@ -5,25 +5,30 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
-from crazy8_agents.arena.leaderboard import against_each
-from crazy8_agents.players.neural.network import Network, slots_of
-from crazy8_agents.players.neural.player import NetworkPlayer, features_of
-from crazy8_agents.players.player import _decode_all
+import crazy8_agents
+from crazy8_agents.arena.score import score
+from crazy8_agents.players.neural.builtin import FeatureNetwork
+from crazy8_agents.players.neural.features.observed import OBSERVABLE
+from crazy8_agents.players.neural.player import NetworkPlayer
 from crazy8_agents.sb3 import CrazyEightsVecEnv
-from crazy8_agents.training import run
+from crazy8_agents.training import setup
 from crazy8_agents.training.config import Config
+from crazy8_agents.training.order import Order
 from crazy8_agents.training.ppo.optimizer import Muon
 from crazy8_env import Rules
 from timing import number, rates, table, whole_command
 
 # A stock learner sees observations only, so neither critic is shown hidden cards.
-CONFIG = Config(opponents={"long_suit": 1}, critic_sees_hands=False, device="cpu")
+CONFIG = Config(
+    opponents={"long_suit": 1}, critic_sees_hands=False, features=list(OBSERVABLE), gae_lambda=0.3, device="cpu"
+)
 ENTRIES = {
     "tuned": ["opponents={long_suit: 1}", "games=512", "minibatches=8", "gae_lambda=0.7", "width=64"],
     "default self-play": [],
@@ -34,20 +39,17 @@ class SameNetwork(MaskableActorCriticPolicy):
     """Our features, network and optimiser behind the stock policy's interface."""
 
     def _build(self, lr_schedule):
-        self.network = Network(CONFIG.shape)
-        self.optimizer = Muon(self.network.parameters(), lr_schedule(1), CONFIG.weight_decay)
+        self.network = FeatureNetwork(CONFIG.shape)
+        self.optimizer = Muon(self.network.parameters(), lr_schedule(1), CONFIG.weight_decay, torch.float32)
         self.reader = NetworkPlayer(self.network, Rules())
-        self.desk = self.reader._new_desk(2 * CONFIG.games * CONFIG.rollout // CONFIG.minibatches)
 
     def read(self, observations):
-        games, rows, rng = (part[: len(observations)] for part in self.desk)
-        _decode_all(games, rng, observations.numpy(), self.reader._rng)
-        return features_of(games, rows, observations.device)
+        turns = self.reader.decode(observations.numpy(), batched=True)
+        return self.network.read(turns.games, np.arange(len(turns.legal)), turns.legal)
 
     def judge(self, observations, masks):
-        features, legal = self.read(observations)
-        slots, masks = torch.from_numpy(slots_of(legal)), torch.as_tensor(masks, dtype=torch.bool)
-        log_probs, values = self.network(features, slots)
+        (rows, slots), masks = self.read(observations), torch.as_tensor(masks, dtype=torch.bool)
+        log_probs, values = self.network(rows, slots)
         distribution = self.action_dist.proba_distribution(
             torch.zeros(masks.shape).masked_scatter(masks, log_probs[slots])
         )
@@ -64,8 +66,8 @@ class SameNetwork(MaskableActorCriticPolicy):
         return values, distribution.log_prob(actions), distribution.entropy()
 
     def predict_values(self, obs):
-        features, legal = self.read(obs)
-        return self.network(features, torch.from_numpy(slots_of(legal)))[1]
+        rows, _ = self.read(obs)
+        return self.network.values(rows)
 
 
 def stock_ppo(policy, **settings):
@@ -80,7 +82,7 @@ def compare_throughput():
     for threads in (1, 2):
         torch.set_num_threads(threads)
         same = {"gae_lambda": CONFIG.gae_lambda, "ent_coef": CONFIG.entropy, "vf_coef": CONFIG.value_weight}
-        theirs, ours = stock_ppo(SameNetwork, learning_rate=CONFIG.lr, **same), run.prepare(CONFIG)
+        theirs, ours = stock_ppo(SameNetwork, learning_rate=CONFIG.lr, **same), setup.prepare(Order(CONFIG))
         ours.set_logger(Logger(None, []))
 
         def their_round(theirs=theirs):
@@ -104,7 +106,7 @@ def race(seconds):
     """Each of our entries trains afresh for ever more steps, until it matches what the stock run reached."""
 
     def win_rate(spec):
-        return against_each(str(spec), ["long_suit"], Rules(), 10_000)["long_suit"][0]
+        return score(crazy8_agents.load(spec), crazy8_agents.load("long_suit"), Rules(), 10_000).win_rate
 
     def left():
         return max(1 - (time.perf_counter() - started) / seconds, 0)

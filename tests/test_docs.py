@@ -9,6 +9,7 @@ import typer.main
 import yaml
 
 from crazy8_agents.cli.main import app
+from crazy8_agents.players.neural.features.blocks import BLOCKS
 from crazy8_agents.training.config import Config
 from crazy8_env import layout
 from helpers import ROOT, crazy8
@@ -71,4 +72,9 @@ def test_the_observation_table_is_the_layout():
 
 def test_the_settings_table_is_the_config():
     documented = {key: yaml.safe_load(default) for key, default, _ in rows("docs/training.md", "| key | default |")}
-    assert documented == Config().model_dump()
+    assert documented == Config().model_dump() | {"features": "all"} and Config().features == list(BLOCKS)
+
+
+def test_the_features_table_is_the_blocks():
+    expected = [[name, part, str(width)] for name, (part, width) in BLOCKS.items()]
+    assert [row[:3] for row in rows("docs/features.md", "| block | part |")] == expected
