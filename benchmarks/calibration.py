@@ -1,87 +1,111 @@
 """Do the intervals and the sequential test keep their promises? How many games do duplicate deals save?"""
 
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 
 import crazy8_agents
-from crazy8_agents.arena.match import one_against_field
-from crazy8_agents.arena.results import block_sizes
-from crazy8_agents.arena.sequential import SequentialTest
-from crazy8_agents.arena.statistics import ELO, interval, rate_interval, resample, resampling_weights
+from crazy8_agents.arena.match import Match
+from crazy8_agents.arena.ratings import rate_by_points, rate_by_wins
+from crazy8_agents.arena.results import LEAST_STAKE
+from crazy8_agents.arena.sequential import new_test
+from crazy8_agents.arena.statistics import Estimate, block_sizes
 from crazy8_env import Rules
 from timing import table
 
-STRENGTHS = np.array([1.0, 1.3, 2.0])
-PAIRS = [(0, 1), (0, 2), (1, 2)]
+CLOSE, LOPSIDED = ("random_play", "greedy", "long_suit"), ("random", "random_play", "rulebook")
+PAIRS = list(combinations(range(3), 2))
+SEATS = np.array([np.bincount(pair, minlength=3) for pair in PAIRS])
+FIGURES = ["win rates", "points", "ratings by wins", "ratings by points"]
 
 
-def simulated_wins(rng, deals):
-    """Each pair's first agent's wins by deal. A deal's luck is shared by all tables, and favours the same seat."""
-    luck = rng.logistic(size=deals)
-    wins = []
-    for first, second in PAIRS:
-        lead = np.log(STRENGTHS[first] / STRENGTHS[second])
-        draws = [np.where(rng.random(deals) < 0.6, side * luck, rng.logistic(size=deals)) for side in (1, -1)]
-        wins.append(sum(draw < lead for draw in draws))
-    return wins
+def played(one, field, rules, deals):
+    """What each of the two got in each deal, the first alone against a field of the second."""
+    players = [crazy8_agents.load(name, rules) for name in (one, field)]
+    match = Match(rules, players, [0] + [1] * (rules.num_players - 1), np.uint64(0))
+    return np.concatenate([match.play(range(at, min(at + 2000, deals)))[0] for at in range(0, deals, 2000)])
 
 
-def coverage(trials, deals, rating_trials):
-    """How often the 95% intervals hold the true win rates, and the true ratings."""
-    rng, sizes = np.random.default_rng(deals), block_sizes(deals)
-    seats = np.array([np.bincount(pair, minlength=3) for pair in PAIRS])
-    true_rates = np.array([STRENGTHS[first] / (STRENGTHS[first] + STRENGTHS[second]) for first, second in PAIRS])
-    true_ratings, rate_hits, rating_hits = ELO * np.log(STRENGTHS[1:]), [], []
+def population(names, deals):
+    """Real deals, with a row for each side of each pair. Their figures are the truth that samples of them must hold."""
+    return np.concatenate([played(names[a], names[b], Rules(), deals).T for a, b in PAIRS])
+
+
+def intervals(sample, rated):
+    """Estimate, low and high for each of `FIGURES`, or only for those that are no ratings."""
+    sizes, stake = block_sizes(sample.shape[1]), max(sample["stake"].max(), LEAST_STAKE)
+    block = np.arange(sample.shape[1]) % len(sizes)
+    wins, points = (np.array([np.bincount(block, row) for row in sample[name]]) for name in ("wins", "points"))
+    means = [Estimate.of_wins(row / 2, sizes) for row in wins[::2]]
+    means += [Estimate.of_points(row / 2, sizes, stake) for row in points[::2]]
+    found = np.split(np.array([[each.mean, each.low, each.high] for each in means]), 2)
+    if rated:
+        for ratings in (rate_by_wins(SEATS, wins, sizes, 0), rate_by_points(SEATS, points, sizes, 0, stake)):
+            found.append((ratings.values[:, None] + np.outer(ratings.margins, [0, -1, 1]))[1:])
+    return dict(zip(FIGURES, found, strict=False))
+
+
+def coverage(every_deal, deals, trials, rated_trials):
+    """How often the 95% intervals from so many deals hold each true figure."""
+    rng, truth, hits = np.random.default_rng(deals), intervals(every_deal, True), {name: [] for name in FIGURES}
     for trial in range(trials):
-        wins = np.array([np.bincount(np.arange(deals) % len(sizes), each) for each in simulated_wins(rng, deals)])
-        weights = resampling_weights(len(sizes), trial)
-        low, high = rate_interval(weights @ wins.T / (2 * weights @ sizes)[:, None], len(sizes), deals)
-        rate_hits += [*(low <= true_rates) & (true_rates <= high)]
-        if trial < rating_trials:
-            by_table = [{a: won, b: 2 * sizes - won} for (a, b), won in zip(PAIRS, wins, strict=True)]
-            low, high = interval(resample(seats, by_table, sizes, 0, trial).ratings[:, 1:], len(sizes))
-            rating_hits += [*(low <= true_ratings) & (true_ratings <= high)]
-    return np.mean(rate_hits), np.mean(rating_hits)
+        sample = every_deal[:, rng.integers(every_deal.shape[1], size=deals)]
+        for name, found in intervals(sample, trial < rated_trials).items():
+            hits[name] += [*(found[:, 1] <= truth[name][:, 0]) & (truth[name][:, 0] <= found[:, 2])]
+    return {name: np.mean(each) for name, each in hits.items()}
 
 
-def verdicts(edge, trials, margin):
-    """The share of each verdict, and the mean number of deals, when 40% of the deals are not split."""
+def verdicts(edges, reward, true_edge, trials, margin=None):
+    """The share of each verdict, and the mean number of deals, on real edges that are moved to have a true mean."""
     rng, counts, deals = np.random.default_rng(0), Counter(), []
+    sizes = np.abs(edges)
+    ahead = (1 + true_edge / sizes.mean()) / 2
     for _ in range(trials):
-        test = SequentialTest(margin=margin)
-        while not test.add(rng.choice([0.5, 0, -0.5], 500, p=[0.2 + edge, 0.6, 0.2 - edge])):
+        test = new_test(Rules(reward=reward), None, margin)
+        while not test.add(rng.choice(sizes, 500) * rng.choice([1, -1], 500, p=[ahead, 1 - ahead])):
             pass
         counts[test.verdict] += 1 / trials
         deals.append(test.deals)
     return counts, np.mean(deals)
 
 
+def edges_of(every_deal, reward):
+    """Those of the first pair."""
+    sums = every_deal["points" if reward == "points" else "wins"]
+    return (sums[0] - sums[1]) / 4
+
+
 def games_saved(one, field, rules, deals=20_000):
     """The share of games that duplicate deals save, for the same width of interval as independent games."""
-    players = [crazy8_agents.load(name, rules) for name in (one, field)]
-    wins = one_against_field(rules, *players, np.uint64(0)).play(range(deals))[0][:, 0]
+    wins = played(one, field, rules, deals)["wins"][:, 0]
     rate = wins.mean() / rules.num_players
     return 1 - wins.var() / (rules.num_players * rate * (1 - rate))
 
 
+def coverage_rows(populations):
+    for label, every_deal in populations.items():
+        for deals in (2, 5, 30, 200, 2000):
+            yield label, f"{deals:,}", *(f"{share:.1%}" for share in coverage(every_deal, deals, 2000, 200).values())
+
+
+def verdict_rows(every_deal):
+    for reward, true_edges, form in (
+        ("win", (0, 0.01, 0.03, 0.1), "{:.0%} of wins"),
+        ("points", (0, 1, 3), "{} points"),
+    ):
+        for edge in true_edges:
+            shares, deals = verdicts(edges_of(every_deal, reward), reward, edge, 400)
+            yield form.format(edge), *(f"{shares[name]:.1%}" for name in ("better", "even", "worse")), f"{deals:,.0f}"
+
+
 if __name__ == "__main__":
-    rows = [(f"{deals:,}", *(f"{share:.1%}" for share in coverage(1000, deals, 200))) for deals in (30, 2000)]
-    table("Coverage of 95% intervals", ["deals", "win rates", "ratings"], rows)
-    rows = []
-    for edge in (0, 0.01, 0.03, 0.1):
-        shares, deals = verdicts(edge, 400, 0.01)
-        rows.append(
-            (f"{100 * edge:g}", *(f"{shares[name]:.1%}" for name in ("better", "even", "worse")), f"{deals:,.0f}")
-        )
-    table("The sequential test", ["true edge, points", "better", "even", "worse", "mean deals"], rows)
+    populations = {"close": population(CLOSE, 200_000), "lopsided": population(LOPSIDED, 200_000)}
+    table("Coverage of 95% intervals", ["agents", "deals", *FIGURES], coverage_rows(populations))
+    headings = ["true edge", "better", "even", "worse", "mean deals"]
+    table("The sequential test", headings, verdict_rows(populations["close"]))
     rows = [
-        (f"{one} against {field}", *(f"{games_saved(one, field, Rules.of(num_players=n)):.0%}" for n in (2, 4)))
-        for one, field in (
-            ("rulebook", "long_suit"),
-            ("greedy", "long_suit"),
-            ("random_play", "long_suit"),
-            ("ppo", "long_suit"),
-        )
+        (f"{one} against long_suit", *(f"{games_saved(one, 'long_suit', Rules(num_players=n)):.0%}" for n in (2, 4)))
+        for one in ("rulebook", "greedy", "random_play", "ppo")
     ]
     table("Games saved by duplicate deals", ["", "2 players", "4 players"], rows)

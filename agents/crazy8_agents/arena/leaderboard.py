@@ -1,100 +1,121 @@
-"""A tournament's results as the figures that people read and cite."""
+"""A finished leaderboard, and its files."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict
-from importlib import metadata
-from typing import Any
+import hashlib
+import json
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, Self
 
-import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
 
-from crazy8_agents.arena.results import TableResult, block_sizes
-from crazy8_agents.arena.schedule import Lineup, against_field
-from crazy8_agents.arena.statistics import interval, rate_interval, resample
-from crazy8_agents.arena.tournament import Tournament
+from crazy8_agents.arena import report
 from crazy8_env.rules import ENV_VERSION
-from crazy8_env.support.names import printable
+from crazy8_env.support.files import read_versioned, write_whole
 
 FORMAT, VERSION = "crazy8-leaderboard", 1
-ANCHOR = "random_play"
-Board = dict[str, Any]
-"""The content of ``leaderboard.json``."""
+FILES = tuple(f"leaderboard.{suffix}" for suffix in ("json", "csv", "md", "html"))
+_MAX_BYTES = 2**24
 
 
-def leaderboard(tournament: Tournament, results: Mapping[Lineup, TableResult]) -> Board:
-    entrants, rules, deals = tournament.entrants, tournament.rules, tournament.deals
-    names, sizes = [entrant.name for entrant in entrants], block_sizes(deals)
-    seats = np.array([np.bincount(lineup, minlength=len(names)) for lineup in results])
-    wins = [
-        dict(zip(tournament.members(lineup), np.array(result.wins), strict=True)) for lineup, result in results.items()
-    ]
-    figures = resample(seats, wins, sizes, names.index(ANCHOR) if ANCHOR in names else None, tournament.seed)
+class Leaderboard:
+    """``content`` is what ``leaderboard.json`` holds. It prints as tables, and shows itself in a notebook."""
 
-    def rate(values: np.ndarray) -> dict[str, Any]:
-        return {"win_rate": float(values[0]), "win_rate_ci": rate_interval(values, len(sizes), deals).tolist()}
+    def __init__(self, content: dict[str, Any]) -> None:
+        self.content: dict[str, Any] = {"format": FORMAT, "version": VERSION, "env_version": ENV_VERSION} | content
 
-    # gaps[:, a, b] is the interval of a's rating less b's, which is far narrower than their own intervals suggest.
-    gaps = interval(figures.ratings[:, :, None] - figures.ratings[:, None, :], len(sizes))
-    clearly_above = gaps[0] > 1e-3
-    order = np.argsort(-figures.ratings[0].round(3), kind="stable").tolist()
-    table_rates = dict(zip(results, figures.table_rates, strict=True))
-    agents = [
-        {
-            "name": names[one],
-            "rank": 1 + int(clearly_above[:, one].sum()),
-            **rate(figures.win_rates[:, one]),
-            "rating": float(figures.ratings[0, one]),
-            "rating_ci": interval(figures.ratings[:, one], len(sizes)).tolist(),
-            "tied_with": [
-                names[other]
-                for other in order
-                if other != one and not clearly_above[one, other] and not clearly_above[other, one]
-            ],
-            **_habits(tournament, results, one),
-            "against": {
-                names[other]: rate(table_rates[against_field(one, other, rules.num_players)][one])
-                for other in order
-                if other != one
-            },
-            "identity": entrants[one].identity,
-        }
-        for one in order
-    ]
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "env_version": ENV_VERSION,
-        "release": metadata.version("crazy8"),
-        "title": str(rules),
-        "rules": asdict(rules),
-        "deals": deals,
-        "seed": tournament.seed,
-        "tables": len(results),
-        "games": len(results) * deals * rules.num_players,
-        "anchor": ANCHOR if ANCHOR in names else None,
-        "agents": agents,
-    }
+    @property
+    def agents(self) -> list[dict[str, Any]]:
+        """A row of figures for each agent, best first."""
+        return self.content["agents"]
+
+    @classmethod
+    def read(cls, path: str | Path) -> Self:
+        """From a leaderboard's folder, or its JSON file."""
+        file = Path(path) / FILES[0] if Path(path).is_dir() else Path(path)
+        return cls(read_versioned(file, _Saved, _MAX_BYTES).model_dump(exclude_unset=True))
+
+    def write(self, folder: str | Path) -> None:
+        """As JSON, CSV, Markdown and a page. A leaderboard that is there already is kept under ``earlier/``."""
+        check_folder(folder := Path(folder))
+        forms = report.spreadsheet, report.markdown, report.page
+        texts = [json.dumps(self.content, indent=1) + "\n", *(form(self.content) for form in forms)]
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / FILES[0]).exists() and (folder / FILES[0]).read_bytes() != texts[0].encode():
+            _set_aside(folder)
+        for name, text in zip(FILES, texts, strict=True):
+            write_whole(folder / name, text)
+
+    def __repr__(self) -> str:
+        return report.plain_text(self.content)
+
+    def _repr_html_(self) -> str:
+        return report.notebook(self.content)
 
 
-def _habits(tournament: Tournament, results: Mapping[Lineup, TableResult], entrant: int) -> dict[str, Any]:
-    total: Counter[str] = Counter()
-    first_error = None
-    for lineup, result in results.items():
-        if entrant in lineup:
-            place = tournament.members(lineup).index(entrant)
-            total.update(result.totals[place])
-            first_error = first_error or result.errors[place]
+def check_folder(folder: Path) -> None:
+    """Refuse to replace files that no tournament wrote."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file; choose a folder for --out")
+    present = [name for name in FILES if (folder / name).exists()]
+    if present and not (FILES[0] in present and FORMAT.encode() in (folder / FILES[0]).read_bytes()[:200]):
+        raise ValueError(f"{folder / present[0]} was not written by crazy8 and would be replaced; choose another --out")
 
-    def per(part: str, whole: str) -> float:
-        return total[part] / max(total[whole], 1)
 
-    return {
-        "mean_points": per("points", "seats"),
-        "seconds_per_move": per("seconds", "moves"),
-        "blocked": per("blocked", "hands"),
-        "truncated": per("truncated", "hands"),
-        "draws_by_choice": per("chosen_draws", "free_draws"),
-        "eights_left": per("wilds_left", "seats"),
-        "forfeits": int(total["forfeits"]),
-        "first_error": first_error and printable(first_error),
-    }
+def _set_aside(folder: Path) -> None:
+    file = folder / FILES[0]
+    written, digest = datetime.fromtimestamp(file.stat().st_mtime, UTC), hashlib.sha256(file.read_bytes()).hexdigest()
+    place = folder / "earlier" / f"{written:%Y-%m-%d_%H%M%S}_{digest[:8]}"
+    place.mkdir(parents=True, exist_ok=True)
+    for name in FILES:
+        if (folder / name).exists():
+            shutil.copy2(folder / name, place)
+
+
+class _Open(BaseModel):
+    """What the reports need of a file. The first release wrote fewer keys than this one, and a later may write more."""
+
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
+
+
+class _Means(_Open):
+    win_rate: float
+    win_rate_ci: list[float] = Field(min_length=2, max_length=2)
+    truncated: float = 0
+    mean_points: float = 0
+    mean_points_ci: list[float] = Field([], min_length=2, max_length=2)
+
+
+class _Agent(_Means):
+    name: str
+    rank: int
+    rating: float
+    rating_ci: list[float] = Field(min_length=2, max_length=2)
+    tied_with: list[str]
+    mean_points: float
+    seconds_per_move: float
+    blocked: float
+    draws_by_choice: float
+    eights_left: float
+    forfeits: int
+    first_error: str | None
+    against: dict[str, _Means]
+
+
+class _Rules(_Open):
+    num_players: int = Field(ge=2)
+    max_steps: int
+
+
+class _Saved(_Open):
+    format: str = FORMAT
+    version: int = VERSION
+    env_version: int = ENV_VERSION
+    title: str
+    rules: _Rules
+    deals: int
+    seed: int
+    games: int
+    anchor: str | None
+    ranked_by: Literal["wins", "points"] = "wins"
+    agents: list[_Agent] = Field(min_length=1)

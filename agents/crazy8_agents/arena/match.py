@@ -1,8 +1,9 @@
-"""Playing duplicate deals at one table: each deal once in every rotation of the seats."""
+"""Playing duplicate deals with one lineup: each deal once in every rotation of the seats."""
 
+import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -32,16 +33,19 @@ TOTALS = record(
     truncated="f8",
     seconds="f8",
 )
+# Sums over one player's seats in the games of one deal.
+DEAL = record(wins="f8", points="f8", truncated="f8", stake="f8")  # the stake is the most that one seat won or lost
 
 
 @dataclass(frozen=True)
 class Match:
-    """``lineup`` has an index into ``players`` for each seat. Their order at the table is drawn for each deal."""
+    """``lineup`` has an index into ``players`` for each seat. Their order is drawn for each deal."""
 
     rules: Rules
     players: Sequence[Player]
     lineup: Sequence[int]
     seed: np.uint64
+    stopped: threading.Event = field(default_factory=threading.Event)  # how another thread ends it early
 
     def run(self, deals: range, log_size: int = 0) -> Runner:
         """These deals played out, with each deal's rotations next to one another."""
@@ -50,34 +54,36 @@ class Match:
         runner = Runner(blank_games(self.rules, len(rows)), self.players, log_size)
         runner.seat(rows, seeds, self.lineup, rows % seats)
         runner.deal(rows, seeds)
-        runner.settle()
+        while runner.ask_players():
+            if self.stopped.is_set():
+                raise InterruptedError("the tournament has stopped")
         return runner
 
     def play(self, deals: range) -> tuple[np.ndarray, np.ndarray]:
-        """Each deal's wins ``[deals, players]``, and the `TOTALS` of each player."""
+        """`DEAL` records ``[deals, players]``, and the `TOTALS` of each player."""
         started = time.thread_time()
         runner = self.run(deals)
         shared = time.thread_time() - started - runner.seconds.sum()
-        wins, totals = np.zeros((len(deals), len(self.players))), np.zeros(len(self.players), TOTALS)
-        _add_up(runner.games, runner.episodes, wins, totals)
+        by_deal, totals = np.zeros((len(deals), len(self.players)), DEAL), np.zeros(len(self.players), TOTALS)
+        _add_up(runner.games, runner.episodes, by_deal, totals)
         # A baseline's own time cannot be told from the engine's, so every move bears a share of that.
         totals["seconds"] = runner.seconds + shared * totals["moves"] / totals["moves"].sum()
-        return wins, totals
-
-
-def one_against_field(rules: Rules, one: Player, field: Player, seed: np.uint64) -> Match:
-    return Match(rules, [one, field], [0] + [1] * (rules.num_players - 1), seed)
+        return by_deal, totals
 
 
 @kernel
-def _add_up(games: np.ndarray, episodes: np.ndarray, wins: np.ndarray, totals: np.ndarray) -> None:
+def _add_up(games: np.ndarray, episodes: np.ndarray, by_deal: np.ndarray, totals: np.ndarray) -> None:
     size = games[0].rules.num_players
     for row in range(len(games)):
-        game, episode, deal = games[row], episodes[row], row // size
+        game, episode = games[row], episodes[row]
         cut_short = game.events & TRUNCATED != 0
         for index in range(size):
             seat, tally, total = game.seats[index], episode.tallies[index], totals[episode.occupants[index]]
-            wins[deal, episode.occupants[index]] += win_share(game, index)
+            deal = by_deal[row // size, episode.occupants[index]]
+            deal.wins += win_share(game, index)
+            deal.points += tally.points
+            deal.truncated += cut_short
+            deal.stake = max(deal.stake, abs(tally.points))
             total.seats += 1
             total.wins += win_share(game, index)
             total.points += tally.points

@@ -1,38 +1,69 @@
-"""The leaderboard as a terminal table, JSON, CSV, Markdown and a page. Names are text in all of them."""
+"""The leaderboard for a terminal and a notebook, and as CSV, Markdown and a page. Names are text in all of them."""
 
 import csv
 import io
-import json
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
-from rich.console import Group
+from rich.console import Console, Group
 from rich.text import Text
 
-from crazy8_agents.arena.leaderboard import FORMAT, Board
 from crazy8_agents.console import text_table
-from crazy8_env.support.files import write_whole
-from crazy8_env.support.names import as_cell
+from crazy8_env.support.names import as_cell, printable
 
-FILES = tuple(f"leaderboard.{suffix}" for suffix in ("json", "csv", "md", "html"))
+Board = dict[str, Any]
+"""The content of ``leaderboard.json``."""
+Figures = dict[str, Any]
+"""An agent's row of it, or that agent's figures against one other."""
+
+_NOTEBOOK = """
+{%- for title, rows in grids %}<p><b>{{ title }}</b></p>
+<table><thead><tr>{% for cell in rows[0] %}<th>{{ cell }}</th>{% endfor %}</tr></thead><tbody>
+{% for row in rows[1:] %}<tr>{% for cell in row %}<td>{{ cell }}</td>{% endfor %}</tr>
+{% endfor %}</tbody></table>
+{% endfor %}{% for note in notes %}<p>{{ note }}</p>{% endfor %}"""
 
 
 class Column(NamedTuple):
     title: str
     key: str  # what it sorts by
-    show: Callable[[dict[str, Any]], str]
+    show: Callable[[Figures], str]
 
 
 def rate_text(rate: float, low: float, high: float) -> str:
     return f"{rate:.1%} ({100 * low:.1f} to {100 * high:.1f})"
 
 
-def _rating(agent: dict[str, Any]) -> str:
-    low, high = map(round, agent["rating_ci"])
-    return f"{round(agent['rating'])} ({low} to {high})"
+def with_truncated(text: str, share: float | None) -> str:
+    """However few games were cut short, it shows."""
+    if not share:
+        return text
+    return f"{text}, {f'{share:.1%}' if share >= 0.001 else 'under 0.1%'} truncated"
+
+
+def transfer_note(name: str) -> str:
+    return f"{name} plays under rules that it was not trained for."
+
+
+def forfeit_note(name: str, games: int, first_error: str) -> str:
+    return f"{name} forfeited {games:,} games, first with {printable(first_error)}"
+
+
+def _wins(figures: Figures) -> str:
+    return with_truncated(rate_text(figures["win_rate"], *figures["win_rate_ci"]), figures.get("truncated"))
+
+
+def _estimate(figures: Figures, key: str, form: str) -> str:
+    interval = " ({:{form}} to {:{form}})".format(*figures[f"{key}_ci"], form=form) if f"{key}_ci" in figures else ""
+    return f"{figures[key]:{form}}{interval}"
+
+
+def _points(figures: Figures) -> str:
+    return _estimate(figures, "mean_points", "+z.1f")
 
 
 def _duration(seconds: float) -> str:
@@ -40,22 +71,33 @@ def _duration(seconds: float) -> str:
     return f"{seconds / scale:.{int(seconds < 10 * scale)}f} {unit}"
 
 
-def _name(agent: dict[str, Any]) -> str:
-    return agent["name"] + (f" ({agent['forfeits']:,} forfeits)" if agent["forfeits"] else "")
+def _name(agent: Figures) -> str:
+    transferred = " (transferred)" if agent.get("transferred") else ""
+    return agent["name"] + transferred + (f" ({agent['forfeits']:,} forfeits)" if agent["forfeits"] else "")
+
+
+def _by_points(board: Board) -> bool:
+    return board.get("ranked_by") == "points"
+
+
+def _rating(board: Board) -> Column:
+    form = "+z.1f" if _by_points(board) else "z.0f"
+    return Column("rating (95%)", "rating", lambda agent: _estimate(agent, "rating", form))
+
+
+def _standing(board: Board) -> tuple[Column, ...]:
+    """What the ranks follow comes first."""
+    rank = Column("rank", "rank", lambda agent: f"{agent['rank']}{'=' if agent['tied_with'] else ''}")
+    wins, points = Column("wins (95%)", "win_rate", _wins), Column("points (95%)", "mean_points", _points)
+    return (
+        (rank, NAME, points, _rating(board), wins) if _by_points(board) else (rank, NAME, wins, _rating(board), points)
+    )
 
 
 NAME = Column("agent", "name", _name)
-STANDING = (
-    Column("rank", "rank", lambda agent: f"{agent['rank']}{'=' if agent['tied_with'] else ''}"),
-    NAME,
-    Column("wins (95%)", "win_rate", lambda agent: rate_text(agent["win_rate"], *agent["win_rate_ci"])),
-    Column("rating (95%)", "rating", _rating),
-    Column("points", "mean_points", lambda agent: f"{agent['mean_points']:+.1f}"),
-)
 HABITS = (
     Column("time a move", "seconds_per_move", lambda agent: _duration(agent["seconds_per_move"])),
     Column("blocked", "blocked", lambda agent: f"{agent['blocked']:.1%}"),
-    Column("truncated", "truncated", lambda agent: f"{agent['truncated']:.1%}"),
     Column("draws by choice", "draws_by_choice", lambda agent: f"{agent['draws_by_choice']:.1%}"),
     Column("eights left", "eights_left", lambda agent: f"{agent['eights_left']:.3f}"),
 )
@@ -64,15 +106,28 @@ HABITS = (
 def _setting(board: Board) -> str:
     even = 1 / board["rules"]["num_players"]
     return (
-        f"{board['deals']:,} duplicate deals a table, {board['games']:,} games, seed {board['seed']}, "
+        f"{board['deals']:,} duplicate deals a lineup, {board['games']:,} games, seed {board['seed']}, "
         f"environment v{board['env_version']}. An even share is {even:.1%}. "
-        f"Ratings put {board['anchor'] or 'the mean'} at 0."
+        f"Ratings {'are in points a game, and ' if _by_points(board) else ''}put {board['anchor'] or 'the mean'} at 0."
     )
 
 
 def _matrix_title(board: Board) -> str:
     field = "against the column" if board["rules"]["num_players"] == 2 else "alone against a field of the column"
-    return f"Wins of the row {field}"
+    return f"{'Points' if _by_points(board) else 'Wins'} of the row {field}"
+
+
+def _matrix_cell(board: Board, figures: Figures) -> str:
+    text = f"{figures['mean_points']:+z.1f}" if _by_points(board) else f"{figures['win_rate']:.1%}"
+    return with_truncated(text, figures.get("truncated"))
+
+
+def _lead(board: Board, figures: Figures) -> float:
+    """How far ahead or behind a cell of the matrix is, from -1 to 1."""
+    if _by_points(board):
+        most = max(abs(each["mean_points"]) for agent in board["agents"] for each in agent["against"].values())
+        return figures["mean_points"] / (most or 1)
+    return min(figures["win_rate"] * board["rules"]["num_players"] - 1, 1)
 
 
 def _notes(board: Board) -> list[str]:
@@ -82,7 +137,12 @@ def _notes(board: Board) -> list[str]:
         if tied := [name for name in agent["tied_with"] if name not in earlier]:
             notes.append(f"{agent['name']} cannot be told apart from {', '.join(tied)}.")
         if agent["forfeits"]:
-            notes.append(f"{agent['name']} forfeited {agent['forfeits']:,} games, first with {agent['first_error']}")
+            notes.append(forfeit_note(agent["name"], agent["forfeits"], agent["first_error"] or ""))
+        if agent.get("transferred"):
+            notes.append(transfer_note(agent["name"]))
+    if any(agent.get("truncated") for agent in board["agents"]):
+        judged = "is judged as if blocked there" if "ranked_by" in board else "is shared by all"  # in older files
+        notes.append(f"A truncated game did not end within max_steps={board['rules']['max_steps']}, and {judged}.")
     return notes
 
 
@@ -95,18 +155,34 @@ def _grids(board: Board) -> list[tuple[str, list[list[str]]]]:
 
     names = [agent["name"] for agent in agents]
     matrix = [
-        [agent["name"], *(f"{agent['against'][n]['win_rate']:.1%}" if n in agent["against"] else "" for n in names)]
+        [agent["name"], *(_matrix_cell(board, agent["against"][n]) if n in agent["against"] else "" for n in names)]
         for agent in agents
     ]
     return [
-        (board["title"], grid(STANDING)),
+        (board["title"], grid(_standing(board))),
         (_matrix_title(board), [[NAME.title, *names], *matrix]),
         ("Habits", grid((NAME, *HABITS))),
     ]
 
 
 def terminal(board: Board) -> Group:
-    return Group(*(text_table(*grid) for grid in _grids(board)), *map(Text, [*_notes(board), _setting(board)]))
+    tables = [
+        text_table(printable(title), [list(map(printable, row)) for row in rows]) for title, rows in _grids(board)
+    ]
+    return Group(*tables, *(Text(printable(line)) for line in [*_notes(board), _setting(board)]))
+
+
+def plain_text(board: Board) -> str:
+    Console(file=(text := io.StringIO()), width=200, color_system=None, force_jupyter=False).print(terminal(board))
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def notebook(board: Board) -> str:
+    """Bare tables, which take the notebook's style. The classes keep MathJax from reading a name as a formula."""
+    tables = jinja2.Template(_NOTEBOOK, autoescape=True).render(
+        grids=_grids(board), notes=[*_notes(board), _setting(board)]
+    )
+    return f'<div class="tex2jax_ignore mathjax_ignore">{tables}</div>'
 
 
 def markdown(board: Board) -> str:
@@ -142,18 +218,15 @@ def spreadsheet(board: Board) -> str:
 def page(board: Board) -> str:
     source = Path(__file__).with_name("page.html.jinja").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
-    texts = {"setting": _setting(board), "notes": _notes(board), "matrix_title": _matrix_title(board)}
-    return template.render(board=board, columns=STANDING + HABITS, rate_text=rate_text, rating_text=_rating, **texts)
-
-
-def check_folder(folder: Path) -> None:
-    """Refuse to replace files that no tournament wrote."""
-    present = [name for name in FILES if (folder / name).exists()]
-    if present and not (FILES[0] in present and FORMAT.encode() in (folder / FILES[0]).read_bytes()[:200]):
-        raise ValueError(f"{folder / present[0]} was not written by crazy8 and would be replaced; choose another --out")
-
-
-def write(board: Board, folder: Path) -> None:
-    contents = json.dumps(board, indent=1) + "\n", spreadsheet(board), markdown(board), page(board)
-    for name, content in zip(FILES, contents, strict=True):
-        write_whole(folder / name, content)
+    return template.render(
+        board=board,
+        setting=_setting(board),
+        notes=_notes(board),
+        standing=_standing(board),
+        habits=(NAME, *HABITS),
+        rating_text=_rating(board).show,
+        matrix_title=_matrix_title(board),
+        cell_text=partial(_matrix_cell, board),
+        cell_detail=_points if _by_points(board) else _wins,
+        lead_of=partial(_lead, board),
+    )

@@ -1,9 +1,9 @@
-"""Which tables a tournament plays. Adding an entrant only ever adds tables."""
+"""Which lineups a tournament plays. Adding an entrant only ever adds lineups."""
 
 from itertools import combinations
 
 Lineup = tuple[int, ...]
-"""One entrant's index for each seat, in no particular order around the table."""
+"""One entrant's index for each seat, in no particular order."""
 
 
 def against_field(one: int, field: int, seats: int) -> Lineup:
@@ -12,11 +12,11 @@ def against_field(one: int, field: int, seats: int) -> Lineup:
 
 def lineups(entrants: int, seats: int) -> list[Lineup]:
     """Each entrant alone against a field of each other; then each pair and each three, sharing the seats evenly."""
-    tables = set()
+    found = set()
     for one, other in combinations(range(entrants), 2):
-        tables |= {against_field(one, other, seats), against_field(other, one, seats)}
+        found |= {against_field(one, other, seats), against_field(other, one, seats)}
     for size in range(2, min(seats, 3) + 1):
         for group in combinations(range(entrants), size):
             for extra in combinations(group, seats % size):
-                tables.add(tuple(sorted(group * (seats // size) + extra)))
-    return sorted(tables)
+                found.add(tuple(sorted(group * (seats // size) + extra)))
+    return sorted(found)

@@ -1,17 +1,14 @@
 """How one agent does alone against a field of another."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from crazy8_agents.arena.entrants import Entrant
-from crazy8_agents.arena.results import block_sizes
+from crazy8_agents.arena.entrants import Entrant, is_built_in
 from crazy8_agents.arena.schedule import against_field
-from crazy8_agents.arena.statistics import rate_interval, resampling_weights
-from crazy8_agents.arena.tournament import Tournament
+from crazy8_agents.arena.statistics import Estimate, block_sizes
+from crazy8_agents.arena.tournament import Report, Tournament
 from crazy8_agents.arena.workers import Threads
-from crazy8_agents.players.external import ExternalPlayer
 from crazy8_agents.players.player import Player
 from crazy8_env.rules import Rules
 
@@ -38,15 +35,18 @@ def score(
     deals: int,
     seed: int = 0,
     threads: int | None = None,
-    report: Callable[[int, int], None] = lambda done, total: None,
+    report: Report = lambda done, total: None,
 ) -> Score:
-    """On the deals that a leaderboard with this seed plays. ``report`` is told the deals played and to be played."""
-    agents = [player.agent if isinstance(player, ExternalPlayer) else player for player in (one, field)]
-    tournament = Tournament([Entrant(str(i), agent, str(i)) for i, agent in enumerate(agents)], rules, deals, seed)
-    (result,) = tournament.play([against_field(0, 1, rules.num_players)], None, Threads(threads), report).values()
+    """On the deals that a leaderboard with this seed plays, in this process, and with the very players given."""
+    entrants = [
+        Entrant(name, player.games_per_job, is_built_in(player), player, identity=name)
+        for name, player in (("the agent", one), ("the field", field))
+    ]
+    lineup, seats = against_field(0, 1, rules.num_players), rules.num_players
+    with Threads(threads) as workers:
+        result = Tournament(entrants, rules, deals, seed).play(workers, [lineup], report=report)[lineup]
     sizes, mine = block_sizes(deals), result.totals[0]
-    weights = resampling_weights(len(sizes), seed)
-    rates = weights @ np.array(result.wins[0]) / (weights @ sizes * rules.num_players)
-    points, moves = mine["points"] / mine["seats"], int(sum(totals["moves"] for totals in result.totals))
-    low, high = rate_interval(rates, len(sizes), deals).tolist()
-    return Score(float(rates[0]), low, high, points, points, points, mine["truncated"] / mine["seats"], deals, moves)
+    wins = Estimate.of_wins(np.array(result.wins[0]) / seats, sizes)
+    points = Estimate.of_points(np.array(result.points[0]) / seats, sizes, result.stake)
+    moves = int(sum(totals["moves"] for totals in result.totals))
+    return Score(*astuple(wins), *astuple(points), mine["truncated"] / mine["seats"], deals, moves)  # type: ignore[call-arg]

@@ -1,145 +1,128 @@
-"""Spreading deals over cores. Jobs are cut the same way on any machine, so results never depend on who plays them."""
+"""Spreading jobs over this machine's cores, or over a Ray cluster."""
 
-import random
-import sys
+import atexit
+import logging
+import threading
+import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, Self
 
-import numpy as np
-
-from crazy8_agents.arena.match import Match
-from crazy8_agents.players.external import ExternalPlayer, as_player
-from crazy8_agents.players.player import Player
-from crazy8_env.engine.state import seed_from
-from crazy8_env.game import Opening
-from crazy8_env.replay import MAX_ACTIONS, Replay
-from crazy8_env.rules import Rules
+from crazy8_agents.arena.entrants import Entrant
+from crazy8_agents.arena.jobs import Job, Outcome
+from crazy8_agents.arena.processes import Processes
+from crazy8_agents.arena.seeding import one_torch_thread
+from crazy8_agents.cluster import tasks
+from crazy8_agents.loading.parcels import pack, unpack
 from crazy8_env.support.checks import whole_number
 from crazy8_env.support.threads import usable_cores
 
-_LOG_BYTES = 2**27
-
-
-class Outcome(NamedTuple):
-    wins: np.ndarray  # [deals, agents]
-    totals: np.ndarray  # [agents]
-    errors: list[str | None]
-
-
-@dataclass(frozen=True)
-class Job:
-    """Some deals at one table. ``lineup`` indexes ``agents``."""
-
-    rules: Rules
-    agents: Sequence[Any]
-    lineup: Sequence[int]
-    seed: int
-    deals: range
-
-    @property
-    def has_guests(self) -> bool:
-        return not all(isinstance(agent, Player) for agent in self.agents)
-
-    @contextmanager
-    def match(self) -> Iterator[Match]:
-        players = [as_player(agent, self.rules, forfeits=True) for agent in self.agents]
-        with _seeded_globals(self):
-            yield Match(self.rules, players, self.lineup, seed_from(self.seed, "evaluate"))
-
-    def run(self) -> Outcome:
-        with self.match() as match:
-            wins, totals = match.play(self.deals)
-        return Outcome(wins, totals, [p.first_error if isinstance(p, ExternalPlayer) else None for p in match.players])
-
-    def replays(self, names: Sequence[str], wanted: range) -> Iterator[tuple[int, int, Replay]]:
-        """The deal, rotation and replay of each game among the ``wanted`` deals."""
-        with one_torch_thread(), self.match() as match:
-            tables = match.run(self.deals, min(_LOG_BYTES // len(self.deals) // len(self.lineup), MAX_ACTIONS))
-        for row, (game, table) in enumerate(zip(tables.games, tables.episodes, strict=True)):
-            deal, rotation = divmod(row, seats := self.rules.num_players)
-            if self.deals[deal] in wanted:
-                if table["moves"] > tables.log.shape[1]:
-                    raise ValueError(f"deal {self.deals[deal]} is too long to save: {table['moves']:,} actions")
-                players = [names[occupant] for occupant in table["occupants"][:seats]]
-                actions = tables.log[row, : table["moves"]].tobytes()
-                opening = Opening(int(game["seed"]), seats - 1)
-                yield self.deals[deal], rotation, Replay.recorded(self.rules, opening, actions, players)
-
-
-def jobs(rules: Rules, agents: Sequence[Any], lineup: Sequence[int], seed: int, deals: int) -> Iterator[Job]:
-    games = min(agent.games_per_job if isinstance(agent, Player) else ExternalPlayer.games_per_job for agent in agents)
-    size = max(games // rules.num_players, 1)
-    return (Job(rules, agents, lineup, seed, range(at, min(at + size, deals))) for at in range(0, deals, size))
-
-
-class Workers(Protocol):
-    def run(self, jobs: Iterable[Job]) -> Generator[Outcome, None, None]:
-        """Each job's outcome, in order. Only a few jobs are started ahead of the one awaited."""
+Waiting = Callable[[], Outcome]
+_SECONDS_TO_JUDGE, _SECONDS_WORTH_SPREADING = 0.3, 3.0
 
 
 class Threads:
-    """Built-in players run on ``threads`` threads. Users' agents need not be thread-safe: they run on the caller's."""
+    """Each thread plays a job at a time, and asks users' agents in processes of their own. Close it to end those."""
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = usable_cores() if threads is None else whole_number("threads", threads, 1, 1024)
+        self.processes = Processes(most_idle=max(16, 4 * self.threads))
+        self._stopped = threading.Event()
 
-    def run(self, jobs: Iterable[Job]) -> Generator[Outcome, None, None]:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+        self.processes.close()
+
+    def run(self, jobs: Iterable[Job], deals: int) -> Generator[Outcome, None, None]:
+        """Each job's outcome, in order. They hold this many ``deals`` in all."""
         pool = ThreadPoolExecutor(self.threads)
+        started, played, spread = time.monotonic(), 0, False
 
-        def start(job: Job) -> Callable[[], Outcome]:
-            return job.run if job.has_guests or self.threads == 1 else pool.submit(job.run).result
+        def start(job: Job) -> Waiting | None:
+            needs_processes = any(entrant.recipe for entrant in job.entrants)
+            if self.threads == 1 or _bound_to_caller(job) or (needs_processes and not spread):
+                return None
+            return pool.submit(job.run, self.processes, self._stopped).result
 
         try:
             with one_torch_thread():
-                yield from in_order(jobs, start, 2 * self.threads)
+                for outcome in self._in_order(jobs, start, 4 * self.threads):
+                    yield outcome
+                    # More processes take seconds to start, which only a long tournament repays.
+                    played, seconds = played + len(outcome.by_deal), time.monotonic() - started
+                    left = seconds * (deals - played) / played
+                    spread |= seconds > _SECONDS_TO_JUDGE and left > _SECONDS_WORTH_SPREADING
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)
 
-
-def in_order(jobs: Iterable[Job], start: Callable[[Job], Callable[[], Outcome]], ahead: int) -> Iterator[Outcome]:
-    """``start`` sets a job going and returns a function that waits for it."""
-    running: deque[Callable[[], Outcome]] = deque()
-    for job in jobs:
-        running.append(start(job))
-        if len(running) > ahead:
+    def _in_order(self, jobs: Iterable[Job], start: Callable[[Job], Waiting | None], ahead: int) -> Iterator[Outcome]:
+        """``start`` sets a job going and returns a function that waits for it, or None to have it played here."""
+        running: deque[Waiting] = deque()
+        for job in jobs:
+            waiting = start(job)
+            while running and (waiting is None or len(running) >= ahead):
+                yield running.popleft()()
+            if waiting is None:
+                yield job.run(self.processes, self._stopped, on_callers_thread=True)
+            else:
+                running.append(waiting)
+        while running:
             yield running.popleft()()
-    while running:
-        yield running.popleft()()
 
 
-@contextmanager
-def one_torch_thread() -> Iterator[None]:
-    """Networks then add their numbers in the same order on any number of cores."""
-    torch = sys.modules.get("torch")
-    earlier = torch.get_num_threads() if torch else 1
-    try:
-        if torch:
-            torch.set_num_threads(1)
-        yield
-    finally:
-        if torch:
-            torch.set_num_threads(earlier)
+class RayWorkers(Threads):
+    """Jobs as tasks on the cluster that has been joined. Each entrant is sent once, a user's with its code."""
+
+    def run(self, jobs: Iterable[Job], deals: int) -> Generator[Outcome, None, None]:
+        sent: dict[str, Any] = {}
+
+        def start(job: Job) -> Waiting | None:
+            for entrant in job.entrants:
+                if entrant.identity not in sent:
+                    sent[entrant.identity] = self._send(entrant)
+            parcels = [sent[entrant.identity] for entrant in job.entrants]
+            if any(parcel is None for parcel in parcels):
+                return None
+            return tasks.start(partial(_play_job, replace(job, entrants=())), *parcels)
+
+        with one_torch_thread():
+            yield from self._in_order(jobs, start, 4 * tasks.cores())
+
+    def _send(self, entrant: Entrant) -> Any:
+        if entrant.built_in:
+            return tasks.share(pack(entrant, []))
+        recipe = entrant.recipe
+        if recipe and recipe.parcel is None:  # a node need have neither the class's file nor its weights
+            with self.processes.borrowed(recipe) as process:
+                parcel, import_path = process.ask("parcel")
+            recipe = replace(recipe, parcel=parcel, import_path=import_path)
+        if recipe is None or recipe.parcel is None:
+            logging.getLogger("crazy8").warning(
+                "crazy8: %s cannot be pickled, so it plays on this machine", entrant.name
+            )
+            return None
+        return tasks.share(pack(replace(entrant, agent=None, recipe=recipe), []))
 
 
-@contextmanager
-def _seeded_globals(job: Job) -> Iterator[None]:
-    """Users' agents often draw from the global generators. Seed those for the job, and put them back after it."""
-    if not job.has_guests:
-        yield
-        return
-    generators: list[Any] = [(random.seed, random.getstate, random.setstate)]
-    generators.append((np.random.seed, np.random.get_state, np.random.set_state))
-    if torch := sys.modules.get("torch"):
-        generators.append((torch.default_generator.manual_seed, torch.get_rng_state, torch.set_rng_state))
-    states = [get() for _, get, _ in generators]
-    for seed, _, _ in generators:
-        seed(int(seed_from(job.seed, f"globals {job.deals.start}")) >> 32)
-    try:
-        yield
-    finally:
-        for (_, _, put), state in zip(generators, states, strict=True):
-            put(state)
+def _bound_to_caller(job: Job) -> bool:
+    """A user's agent that has no other process need not be safe on any other thread."""
+    return any(not entrant.built_in and entrant.recipe is None for entrant in job.entrants)
+
+
+def _play_job(job: Job, *parcels: bytes) -> Outcome:
+    job = replace(job, entrants=[unpack(parcel) for parcel in parcels])
+    with one_torch_thread():
+        return job.run(_processes_of_this_worker(), threading.Event())
+
+
+@cache
+def _processes_of_this_worker() -> Processes:
+    processes = Processes(most_idle=8)
+    atexit.register(processes.close)
+    return processes

@@ -76,18 +76,20 @@ def evaluate(
     players: Players = None,
     changes: Changes = None,
     deals: Annotated[
-        str | None, Option(metavar="N", help="For each table (10,000; at most 1e6 if sequential).")
+        str | None, Option(metavar="N", help="For each lineup (10,000; at most 1e6 if sequential).")
     ] = None,
     seed: int = 0,
-    out: Annotated[Path, Option(help="Where results are kept and the leaderboard is written.")] = Path("leaderboard"),
+    out: Annotated[Path | None, Option(help="The folder for results and the leaderboard (leaderboard/).")] = None,
     sequential: Annotated[
         bool, Option("--sequential", help="Play two agents until one is known to be better.")
     ] = False,
-    alpha: Annotated[float, Option(help="The sequential test's error rate.")] = 0.05,
-    margin: Annotated[float, Option(help="The edge in win rate below which it may call them even.")] = 0.01,
+    alpha: Annotated[float | None, Option(help="The sequential test's error rate (0.05).")] = None,
+    margin: Annotated[float | None, Option(help="An edge that it may call even (0.01 of wins, or 1 point).")] = None,
     replay: Annotated[
         list[int] | None, Option(metavar="DEAL", min=0, help="Save this deal's games as replays.")
     ] = None,
+    forfeit: Annotated[bool, Option("--forfeit", help="An agent's error loses it the game, and play goes on.")] = False,
+    time_limit: Annotated[float | None, Option(metavar="SECONDS", help="For one call of your agent (600).")] = None,
     threads: Annotated[int | None, Option(help="All cores by default.")] = None,
     ray: Cluster = None,
 ) -> None:
@@ -96,11 +98,15 @@ def evaluate(
         from crazy8_agents.cli import common, evaluation
 
         chosen = common.chosen_rules(rules, players, changes)
-        tournament = evaluation.prepare(agents, chosen, deals or ("1e6" if sequential else "1e4"), seed)
+        settings = {"seed": seed, "forfeit": forfeit, "time_limit": time_limit, "threads": threads, "ray": ray}
+        if sequential and (out or replay):
+            raise ValueError("--sequential writes nothing, so it cannot go with --out or --replay")
+        if not sequential and (alpha, margin) != (None, None):
+            raise ValueError("--alpha and --margin belong to --sequential")
         if sequential:
-            evaluation.compare(tournament, alpha, margin, threads, ray)
+            evaluation.compare(agents or [], chosen, deals, alpha=alpha, margin=margin, **settings)
         else:
-            evaluation.rank(tournament, out, replay or [], threads, ray)
+            evaluation.rank(agents or [], chosen, deals, out, replay=replay or [], **settings)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Long work on a cluster: errands side by side as Ray tasks, or one shared by Ray Train's workers.
+"""Work on a cluster: short calls, long errands side by side, or one errand shared by Ray Train's workers.
 
 An errand that loses its worker is begun again, so it should go on from what it has saved.
 """
@@ -6,11 +6,43 @@ An errand that loses its worker is begun again, so it should go on from what it 
 import os
 import uuid
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 _RETRIES = 5
 Work = Callable[[dict[str, Any]], None]
+
+
+def cores() -> int:
+    import ray
+
+    return max(int(ray.cluster_resources().get("CPU", 1)), 1)
+
+
+def share(parcel: bytes) -> Any:
+    """A reference that `start` takes in the parcel's place. Bytes, because Ray's arrays are shared and read-only."""
+    import ray
+
+    return ray.put(parcel)
+
+
+def start(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
+    """Set a call going on one core, and return a function that waits for its result."""
+    import ray
+
+    return partial(ray.get, _remote_call().remote(function, *arguments))
+
+
+@cache
+def _remote_call() -> Any:
+    import ray
+
+    return ray.remote(max_retries=2 * _RETRIES)(_call)
+
+
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(*arguments)
 
 
 def needs(threads: int, device: str, workers: int) -> dict[str, int]:

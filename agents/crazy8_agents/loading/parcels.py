@@ -1,30 +1,53 @@
 """Sending users' objects to another process of theirs, with the code of their classes. No parcel is ever stored."""
 
+import functools
+import io
 import pickle
 import sys
-import sysconfig
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import cloudpickle
 
+from crazy8_agents.loading import neighbours
+
+_CACHED_FUNCTION = type(functools.cache(len))
+
 
 def pack(content: Any, classes: Iterable[type | None]) -> bytes:
-    """The files of those ``classes`` that are not installed go along. What they import must be found there."""
-    installed = [sysconfig.get_path("purelib"), sysconfig.get_path("stdlib"), Path(__file__).parents[1]]
+    """The code of those ``classes`` that are not installed goes along, as do the neighbours of files named in specs.
+
+    Whatever else they import must be found where the parcel is unpacked.
+    """
     modules = {sys.modules[kind.__module__] for kind in classes if kind and kind.__module__ in sys.modules}
-    modules = {m for m in modules if not any(map(Path(getattr(m, "__file__", "") or "").is_relative_to, installed))}
+    modules = {module for module in modules if not neighbours.is_installed(getattr(module, "__file__", None) or "")}
+    modules.update(neighbours.private_modules())
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return cloudpickle.dumps(content)
-    except (TypeError, pickle.PicklingError) as error:
+        _Pickler(parcel := io.BytesIO()).dump(content)
+    except Exception as error:  # an object may refuse with any error that it likes
         raise ValueError(f"a live object cannot be sent to another process: {error}") from None
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
+    return parcel.getvalue()
 
 
 def unpack(parcel: bytes) -> Any:
+    """Its arrays are copies, and can be written to."""
     return pickle.loads(parcel)
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """cloudpickle sends a function under `functools.cache` by name, even where its module goes by value."""
+        if isinstance(value, _CACHED_FUNCTION):
+            file = getattr(sys.modules.get(value.__module__), "__file__", None)
+            if not neighbours.is_installed(file or ""):
+                return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)

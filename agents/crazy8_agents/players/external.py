@@ -1,5 +1,6 @@
 """A user's agent as a `Player`. It is given observations only, and each of its answers is checked."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,18 @@ class ExternalPlayer(Player):
         self.agent, self.forfeits = agent, forfeits
         self.name = name or type(agent).__name__
         self.first_error: str | None = None
+        self.before_act: Callable[[], None] | None = None  # for whoever keeps the agent's time
         self.history = whole_number(f"{self.name}.history", getattr(agent, "history", None) or 0, 0, MAX_HISTORY)
         self.stateful = hasattr(agent, "initial_state")
         self._check_methods()
+
+    @property
+    def fingerprint(self) -> str:
+        """What the agent declares, if anything. The identity of arbitrary code cannot be worked out."""
+        declared = getattr(self.agent, "fingerprint", None)
+        with user_code(self.name):
+            declared = declared() if callable(declared) else declared
+        return "" if declared is None else str(declared)
 
     def choose(self, turns: Turns) -> np.ndarray:
         seen, states = turns.observations(self.observation_size), turns.states
@@ -42,6 +52,8 @@ class ExternalPlayer(Player):
         return np.array([self._ask(observation, legal, states, row) for row, (observation, legal) in asked], np.int64)
 
     def _ask(self, observation: dict[str, np.ndarray], legal: int, states: np.ndarray | None, row: int) -> int:
+        if self.before_act:
+            self.before_act()
         try:
             try:
                 answer = self.agent.act(observation) if states is None else self.agent.act(observation, states[row])
@@ -50,7 +62,7 @@ class ExternalPlayer(Player):
                     raise
             if states is not None:
                 answer, states[row] = self._pair(answer, "act", "(action, state)")
-            return self._checked(answer, legal)
+            return self._checked_action(answer, legal)
         except Exception as error:
             return self._forfeit(error)
 
@@ -67,7 +79,7 @@ class ExternalPlayer(Player):
         allowed = (actions >= 0) & (actions < NUM_ACTIONS) & (legal >> actions % NUM_ACTIONS & 1 == 1)
         if not allowed.all():
             try:
-                self._checked(actions.item(first := allowed.argmin()), legal.item(first))
+                self._checked_action(actions.item(first := allowed.argmin()), legal.item(first))
             except ValueError as error:
                 self._forfeit(error)
         return actions
@@ -93,7 +105,7 @@ class ExternalPlayer(Player):
         for row, state in enumerate(following):
             states[row] = state
 
-    def _checked(self, answer: Any, legal: int) -> int:
+    def _checked_action(self, answer: Any, legal: int) -> int:
         try:
             action = checked_action(answer)
         except ValueError as error:
