@@ -1,61 +1,67 @@
 """Crazy Eights as a Stable-Baselines3 ``VecEnv``."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 
-from crazy8_agents.loading.specs import load_players
-from crazy8_agents.runner.single_seat import SoloGames
-from crazy8_env import spaces
+from crazy8_agents.gym import Info, SoloVectorEnv
 from crazy8_env.rules import Rules
 
 
 class CrazyEightsVecEnv(VecEnv):
-    """``num_envs`` games of ``CrazyEights-v0`` in one batch. They share all their attributes."""
+    """``num_envs`` games of ``CrazyEights-v0`` in one batch, which gives all that a ``DummyVecEnv`` of them would.
 
-    render_mode = None
+    The games share all their attributes.
+    """
 
     def __init__(
         self, num_envs: int, opponents: Any = "rulebook", rules: str | Rules = "bicycle", **options: Any
     ) -> None:
-        self.rules = Rules.of(rules, **options)
-        self._games = SoloGames(num_envs, load_players(opponents, self.rules), self.rules)
-        self._rng = np.random.default_rng()
-        self.num_envs, self.layout = num_envs, self._games.layout
-        super().__init__(num_envs, spaces.vector_space(self.layout), spaces.action_space())
+        envs = self._envs = SoloVectorEnv(num_envs, opponents, rules, autoreset_mode=AutoresetMode.SAME_STEP, **options)
+        self.num_envs, self.rules, self.layout = envs.num_envs, envs.rules, envs.layout
+        self.render_mode = envs.render_mode
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
 
-    def reset(self) -> np.ndarray:
-        if self._seeds[0] is not None:
-            self._rng = np.random.default_rng(self._seeds[0])
+    def reset(self) -> Any:
+        observations, info = self._envs.reset(seed=self._seeds)
+        self.reset_infos = [{"action_mask": mask, "illegal_action": False} for mask in info["action_mask"]]
         self._reset_seeds()
-        self._games.deal(self._games.rows, self._rng)
-        observations, self._masks, *_ = self._games.view()
+        self._reset_options()
         return observations
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
-        view, finished, last = self._games.step_and_deal(self._actions, self._rng)
-        self._masks = view.masks
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for row, observation in zip(finished.tolist(), last, strict=True):
+    def step_wait(self) -> tuple[Any, np.ndarray, np.ndarray, list[Info]]:
+        observations, rewards, terminated, truncated, info = self._envs.step(self._actions)
+        infos = [
+            {"action_mask": mask, "illegal_action": False, "TimeLimit.truncated": False} for mask in info["action_mask"]
+        ]
+        dones = terminated | truncated
+        for row in dones.nonzero()[0].tolist():
+            self.reset_infos[row] = {"action_mask": infos[row]["action_mask"], "illegal_action": False}
             infos[row] = {
-                "terminal_observation": observation,
-                "TimeLimit.truncated": view.truncated.item(row),
-                "illegal_action": view.illegal.item(row),
+                "action_mask": info["final_info"]["action_mask"][row],
+                "illegal_action": info["final_info"]["illegal_action"].item(row),
+                "TimeLimit.truncated": truncated.item(row),
+                "terminal_observation": info["final_obs"][row],
             }
-        return view.observations, view.rewards, view.terminated | view.truncated, infos
+        return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
-        return self._masks.astype(bool)
+        return self._envs.action_masks()
+
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        return self.env_method("render") if self.render_mode == "rgb_array" else [None] * self.num_envs
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"these games have one method, action_masks, and not {method_name}")
-        masks = self.action_masks()
-        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(f"these games have the methods action_masks and render, and not {method_name}")
+        answers = getattr(self._envs, method_name)(*args, **kwargs)
+        return list(answers) if indices is None else [answers[row] for row in self._get_indices(indices)]
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
         return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))

@@ -8,6 +8,7 @@ from crazy8_env.cards import NUM_ACTIONS, NUM_CARDS
 from crazy8_env.engine.clues import keeps_to_clues
 from crazy8_env.engine.jit.bits import count, lowest, rank_of, spread, suit_of
 from crazy8_env.engine.jit.compiler import compiled, inlined
+from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.piles import clear, pack_size
 from crazy8_env.engine.state import OVER, State
 from crazy8_env.engine.turns import beside
@@ -23,6 +24,15 @@ def _row(players: int, field: int, width: int, row: int) -> int:
 @inlined
 def write_mask(legal: int, out: np.ndarray) -> None:
     spread(out, 0, NUM_ACTIONS, legal, 0)
+
+
+@inlined
+def show(game: State, seat: int, observation: np.ndarray, mask: np.ndarray) -> int:
+    """Write what the seat knows and what it may do. Returns the latter as a bit set."""
+    legal = legal_actions(game) if seat == game.player else 0
+    observe(game, seat, observation)
+    write_mask(legal, mask)
+    return legal
 
 
 @inlined

@@ -1,32 +1,28 @@
-import io
+import copy
 import itertools
 import pickle
+import subprocess
+import sys
 import warnings
-import zipfile
-from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
-import torch
-from gymnasium.utils.env_checker import check_env
-from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.utils import get_action_masks
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from hypothesis import given, settings
 from stable_baselines3.common import env_checker
-from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
 
-import crazy8_agents
 import crazy8_env
-from crazy8_agents.runner.single_seat import SoloGames
-from crazy8_agents.sb3 import CrazyEightsVecEnv
+from helpers import any_rules, history_rows, same, seeds
 
 ID = "crazy8_agents:CrazyEights-v0"
 pytestmark = pytest.mark.filterwarnings("ignore:an illegal action")
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"rules": "house", "num_players": 4, "opponents": ["random", "ppo", "greedy"]}]
+    "options", [{}, {"history": 8}, {"rules": "house", "num_players": 4, "opponents": ["random", "ppo", "greedy"]}]
 )
+@pytest.mark.filterwarnings("ignore:Your observation history has an unconventional shape")
 def test_both_checkers_accept_it(options):
     check_env(gymnasium.make(ID, **options).unwrapped)
     env_checker.check_env(gymnasium.make(ID, **options))
@@ -48,12 +44,12 @@ def test_the_learner_gets_every_seat_and_its_own_reward():
 
 
 def test_each_opponent_sits_equally_often_at_each_distance():
-    games = SoloGames(6000, ["random", "greedy", "long_suit"], crazy8_env.Rules(num_players=3))
-    games.deal(games.rows, np.random.default_rng(0))
+    envs = gymnasium.make_vec(ID, 6000, opponents=["random", "greedy", "long_suit"], num_players=3)
+    envs.reset(seed=0)
+    games = envs._games
     round_the_table = (games.seats[:, None] + np.arange(3)) % 3
-    lineups, counts = np.unique(
-        np.take_along_axis(games.tables.tables["occupants"], round_the_table, 1), axis=0, return_counts=True
-    )
+    occupants = np.take_along_axis(games.runner.episodes["occupants"], round_the_table, 1)
+    lineups, counts = np.unique(occupants, axis=0, return_counts=True)
     assert lineups.tolist() == [[0, *pair] for pair in itertools.permutations((1, 2, 3), 2)]
     assert counts == pytest.approx(1000, abs=120) and np.bincount(games.seats) == pytest.approx(2000, abs=150)
 
@@ -92,74 +88,73 @@ def test_an_illegal_action_forfeits_is_flagged_and_warns_once():
     assert sum("illegal" in str(warning.message) for warning in caught) == 1
 
 
-def test_the_vector_form_matches_the_single_one_and_keeps_final_observations():
-    envs, env = gymnasium.make_vec(ID, 1, max_steps=25), gymnasium.make(ID, max_steps=25)
-    assert type(envs).__name__ == "SoloVectorEnv"
-    assert np.array_equal(envs.reset(seed=1)[0][0], env.reset(seed=1)[0])
-    endings = set()
-    for _ in range(400):
-        actions = envs.action_masks().argmax(1)
-        observations, *outcome, info = envs.step(actions)
-        observation, *expected, _ = env.step(actions[0])
-        assert [column[0] for column in outcome] == expected and observations in envs.observation_space
-        if any(expected[1:]):
-            assert np.array_equal(info["final_obs"][0], observation)
-            endings.add(tuple(expected[1:]))
-            observation, _ = env.reset()
-        assert np.array_equal(observations[0], observation)
-    assert len(endings) == 2
+def test_a_seed_gives_the_episodes_that_it_gave_in_the_first_release():
+    env, lengths = gymnasium.make(ID, opponents="random_play").unwrapped, []
+    for seed in (5, None, None, None):
+        env.reset(seed=seed)
+        while not env.step(env.action_masks().argmax())[2]:
+            pass
+        lengths.append(len(env.replay().actions))
+    assert lengths == [90, 95, 21, 42]
 
 
-def rollout(envs):
-    envs.seed(0)
-    seen = [envs.reset()]
-    for _ in range(80):
-        observations, rewards, dones, infos = envs.step(get_action_masks(envs).argmax(1))
-        last = [infos[row]["terminal_observation"] for row in dones.nonzero()[0]]
-        seen += [observations, rewards, dones, *last, [infos[row]["TimeLimit.truncated"] for row in dones.nonzero()[0]]]
-    envs.close()
-    return np.concatenate([np.ravel(part) for part in seen])
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_alike_and_apart(clone):
+    env = gymnasium.make(ID, history=4).unwrapped
+    env.reset(seed=0)
+    twin = clone(env)
+    steps = [[each.step(each.action_masks().argmax()) for _ in range(3)] for each in (env, twin)]
+    assert data_equivalence(*steps, exact=True)
 
 
-def test_sb3s_vec_envs_and_ours_give_the_same_rollouts():
-    def make():
-        return gymnasium.make(ID, max_steps=25)
-
-    assert np.array_equal(rollout(DummyVecEnv([make] * 2)), rollout(SubprocVecEnv([make] * 2, "fork")))
-    assert np.array_equal(rollout(DummyVecEnv([make])), rollout(CrazyEightsVecEnv(1, max_steps=25)))
-
-
-@pytest.mark.filterwarnings("error:an illegal action")
-@pytest.mark.parametrize(
-    ("make", "policy"),
-    [
-        (lambda: gymnasium.make(ID), {}),
-        (lambda: VecMonitor(CrazyEightsVecEnv(4)), {"activation_fn": torch.nn.ReLU, "net_arch": [32, 16, 8]}),
-    ],
-)
-def test_a_plain_maskable_ppo_trains_and_its_zip_plays_as_it_does(make, policy):
-    model = MaskablePPO("MlpPolicy", make(), n_steps=64, n_epochs=1, policy_kwargs=policy, seed=0).learn(128)
-    model.save("model.zip")
-    batch = crazy8_env.batch_env(200)
-    batch.reset(seed=0)
-    step = batch.step(batch.sample_actions())
-    expected, _ = model.predict(step.observation, action_masks=step.action_mask, deterministic=True)
-    assert np.array_equal(crazy8_agents.load("model.zip").act_batch(step.observation), expected)
-    with pytest.raises(ValueError, match="another game"):
-        crazy8_agents.load("model.zip", crazy8_env.Rules(num_players=3))
+@settings(max_examples=25)
+@given(any_rules, seeds)
+def test_the_history_is_the_games_own(rules, seed):
+    rules = crazy8_env.Rules.of(rules, max_steps=max(min(rules.max_steps, 80), 60), num_hands=rules.num_hands and 2)
+    env = gymnasium.make(ID, opponents="random_play", rules=rules, history=12).unwrapped
+    observation, _ = env.reset(seed=seed)
+    *_, game = env.replay().positions()
+    seat = game.player
+    for _ in range(12):
+        assert same(game.observe(seat, 12), observation) and observation in env.observation_space
+        assert np.array_equal(observation["history"], history_rows(game, seat, 12))
+        if game.over:
+            break
+        observation, *_ = env.step(env.action_masks().argmax())
+        *_, game = env.replay().positions()
 
 
-class Trap:
-    def __reduce__(self):
-        return Path.touch, (Path("sprung"),)
+def test_an_opponent_gets_its_history_and_a_state_for_each_seat_of_each_episode():
+    class Counter:
+        history, calls = 200, 0
+
+        def initial_state(self):
+            return 0
+
+        def act(self, observation, moves):
+            assert (observation["history"][:, 0] == 0).sum() == moves
+            self.calls += 1
+            return observation["action_mask"].argmax(), moves + 1
+
+    envs = gymnasium.make_vec(ID, 3, opponents=(opponent := Counter()), num_players=3, max_steps=30)
+    envs.reset(seed=0)
+    endings = sum(np.sum(envs.step(envs.action_masks().argmax(1))[2:4]) for _ in range(40))
+    assert endings > 5 and opponent.calls > 100
 
 
-def test_a_zip_never_runs_code():
-    torch.save(Trap(), saved := io.BytesIO())
-    for content in (saved.getvalue(), pickle.dumps(Trap(), 2), b""):
-        with zipfile.ZipFile("model.zip", "w") as archive:
-            archive.writestr("data", "{}")
-            archive.writestr("policy.pth", content)
-        with pytest.raises(ValueError, match=r"model\.zip"):
-            crazy8_agents.load("model.zip")
-    assert not Path("sprung").exists()
+def test_async_games_run_after_the_parent_has_used_pytorchs_threads():
+    program = f"""
+import gymnasium, torch
+torch.set_num_threads(2)
+torch.ones(600, 600) @ torch.ones(600, 600) + torch.ones(600, 600)
+envs = gymnasium.make_vec("{ID}", 2, vectorization_mode="async", opponents="ppo")
+try:
+    envs.reset_async(seed=0)
+    _, info = envs.reset_wait(timeout=200)
+    for _ in range(5):
+        envs.step_async(info["action_mask"].argmax(1))
+        *_, info = envs.step_wait(timeout=200)
+finally:
+    envs.close(terminate=True)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -43,6 +43,11 @@ class Runner:
         if any(player.stateful for _, player in self._asked):
             self._states = np.full((len(games), games["rules"]["num_players"].max()), UNSTARTED)
 
+    @property
+    def arrays(self) -> tuple:
+        """What `advance` works on, in its order."""
+        return self.games, self.episodes, self.rngs, self.waiting, self.log, self.windows, self._strategies
+
     def seat(
         self, rows: np.ndarray, seeds: np.ndarray, lineup: Sequence[int], rotations: np.ndarray = _NOTHING
     ) -> None:
@@ -52,9 +57,13 @@ class Runner:
 
     def deal(self, rows: np.ndarray, seeds: np.ndarray | None = None) -> None:
         """Start an episode in these games, from these seeds or the next in line, and play until someone is asked."""
+        self.forget(rows)
+        self._advance(rows, True, _NOTHING if seeds is None else seeds.view(np.int64))
+
+    def forget(self, rows: np.ndarray) -> None:
+        """Drop the states that players keep in these games."""
         if self._states is not None:
             self._states[rows] = UNSTARTED
-        self._advance(rows, True, _NOTHING if seeds is None else seeds.view(np.int64))
 
     def play(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Make a move in each of these games, and play on until someone is asked. Any illegal number forfeits."""
@@ -102,5 +111,4 @@ class Runner:
         return actions
 
     def _advance(self, rows: np.ndarray, deal: bool, given: np.ndarray) -> None:
-        arrays = self.games, self.episodes, self.rngs, self.waiting, self.log, self.windows, self._strategies
-        run_parts(advance, split(len(rows), self.threads), *arrays, rows, deal, given)
+        run_parts(advance, split(len(rows), self.threads), *self.arrays, rows, deal, given)

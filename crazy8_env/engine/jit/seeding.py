@@ -18,10 +18,10 @@ def stirred(seed: int, spawn_key: bytes) -> int:
 @brief_kernel
 def _first_state(low: int, high: int, spawn_key: bytes, pool: np.ndarray) -> Any:
     factor = 0x43B0D7E5
-    for place, word in enumerate((low, high, 0, 0)):
-        pool[place], factor = _hash(word, factor, 0x931E8875)
+    for place, entropy in enumerate((low, high, 0, 0)):
+        pool[place], factor = _hash(entropy, factor, 0x931E8875)
     for source in range(_POOL_SIZE + len(spawn_key)):
-        word = pool[source] if source < _POOL_SIZE else np.int64(spawn_key[source - _POOL_SIZE])
+        word: Any = pool[source] if source < _POOL_SIZE else np.int64(spawn_key[source - _POOL_SIZE])
         for place in range(_POOL_SIZE):
             if place != source:
                 hashed, factor = _hash(word, factor, 0x931E8875)

@@ -6,21 +6,13 @@ from crazy8_env.cards import NUM_ACTIONS
 from crazy8_env.engine.deal import new_episode, next_seed
 from crazy8_env.engine.history import open_window, step_and_record, write_history
 from crazy8_env.engine.jit.bits import count, has, nth
-from crazy8_env.engine.jit.compiler import brief_kernel, inlined, kernel
+from crazy8_env.engine.jit.compiler import brief_kernel, kernel
 from crazy8_env.engine.jit.prefetch import prefetch
 from crazy8_env.engine.jit.rng import below, branch
 from crazy8_env.engine.legal import legal_actions
-from crazy8_env.engine.observe import observe, write_mask, write_state
+from crazy8_env.engine.observe import show, write_state
 from crazy8_env.engine.score import forfeit, reward
-from crazy8_env.engine.state import ENDED, TERMINATED, TRUNCATED, State
-
-
-@inlined
-def _show(game: State, observation: np.ndarray, mask: np.ndarray) -> int:
-    legal = legal_actions(game)
-    observe(game, game.player, observation)
-    write_mask(legal, mask)
-    return legal
+from crazy8_env.engine.state import ENDED, TERMINATED, TRUNCATED
 
 
 @kernel
@@ -39,7 +31,7 @@ def start(
         game = games[index]
         new_episode(game, (branch(seed, -1 - index) if index else seed) if fresh else next_seed(game))
         open_window(game, windows, index)
-        legal[index] = _show(game, observations[index], masks[index])
+        legal[index] = show(game, game.player, observations[index], masks[index])
         players[index] = game.player
 
 
@@ -90,7 +82,7 @@ def advance(
             ended += 1
             new_episode(game, next_seed(game))
             open_window(game, windows, index)
-        legal[index] = _show(game, observations[index], masks[index])
+        legal[index] = show(game, game.player, observations[index], masks[index])
         players[index] = game.player
     return ended
 
@@ -108,9 +100,7 @@ def sample(legal: np.ndarray, rng: np.ndarray, actions: np.ndarray) -> None:
 def look(games: np.ndarray, rows: np.ndarray, seats: np.ndarray, observations: np.ndarray, masks: np.ndarray) -> None:
     """What each of ``seats`` sees in the game of the same place in ``rows``."""
     for index in range(len(rows)):
-        game = games[rows[index]]
-        observe(game, seats[index], observations[index])
-        write_mask(legal_actions(game) if seats[index] == game.player else 0, masks[index])
+        show(games[rows[index]], seats[index], observations[index], masks[index])
 
 
 @kernel

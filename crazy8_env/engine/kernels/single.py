@@ -12,7 +12,7 @@ from crazy8_env.engine.history import count_seats_from, starter_event, step_to_e
 from crazy8_env.engine.jit.bits import has
 from crazy8_env.engine.jit.compiler import brief_kernel
 from crazy8_env.engine.legal import legal_actions, wild_rank
-from crazy8_env.engine.observe import decode, observe, write_mask, write_state
+from crazy8_env.engine.observe import decode, show, write_state
 from crazy8_env.engine.score import forfeit, reward
 from crazy8_env.engine.state import GAME
 from crazy8_env.engine.step import step
@@ -113,9 +113,7 @@ def wild_rank_of(record: bytearray, seat: int) -> int:
 
 @brief_kernel
 def look(record: bytearray, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
-    game = game_in(record)
-    observe(game, seat, observation)
-    write_mask(legal_actions(game) if seat == game.player else 0, mask)
+    show(game_in(record), seat, observation, mask)
 
 
 @brief_kernel
