@@ -10,15 +10,17 @@ from crazy8_env import ENV_VERSION
 if TYPE_CHECKING:
     from crazy8_agents.arena.evaluation import compare, evaluate
     from crazy8_agents.arena.leaderboard import Leaderboard
+    from crazy8_agents.collecting import collect
     from crazy8_agents.loading.specs import load
     from crazy8_agents.players.neural.features.observed import features
     from crazy8_agents.training.launch import train
     from crazy8_agents.training.run import Run
     from crazy8_agents.training.sweeps import sweep
 
-__all__ = ["Leaderboard", "Run", "compare", "evaluate", "features", "load", "sweep", "train"]
+__all__ = ["Leaderboard", "Run", "collect", "compare", "evaluate", "features", "load", "sweep", "train"]
 
 _HOMES = {
+    "collect": "collecting",
     "load": "loading.specs",
     "features": "players.neural.features.observed",
     "evaluate": "arena.evaluation",
