@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Runs a command in a network namespace that has only loopback, so that Ray's open ports reach nobody.
 ISOLATED := unshare --user --map-root-user --net sh -c 'ip link set lo up && exec "$$0" "$$@"'
 
-.PHONY: setup train test lint benchmark benchmark-ray test-slow test-ray test-examples
+.PHONY: setup train test lint benchmark benchmark-ray test-install test-slow test-ray test-examples
 
 setup: .venv/ready
 
@@ -40,8 +40,11 @@ benchmark: setup
 benchmark-ray: .venv/ready-ray
 	$(ISOLATED) $(BIN)/python benchmarks/cluster.py
 
+test-install: setup
+	$(BIN)/pytest --quiet -m slow tests/test_install.py -k holds_every_file
+
 test-slow: setup
-	$(BIN)/pytest -m slow tests/test_slow.py
+	$(BIN)/pytest -m slow tests/test_slow.py tests/test_install.py tests/runner
 
 test-ray: .venv/ready-ray
 	$(ISOLATED) $(BIN)/pytest -m slow tests/test_ray.py

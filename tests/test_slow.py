@@ -1,14 +1,10 @@
 """Checks that take minutes: `make test-slow`."""
 
-import os
 import random
-import shutil
 import signal
 import subprocess
 import sys
-import sysconfig
 import time
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -38,36 +34,3 @@ def test_training_killed_at_twenty_random_moments_ends_like_an_unbroken_run():
     subprocess.run(command("broken"), check=True)
     whole, broken = ((run_folder.newest(Path(name)) / "model.safetensors").read_bytes() for name in ("whole", "broken"))
     assert whole == broken
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_it_runs_installed_and_read_only(source, tmp_path):
-    """The package goes into a new environment that borrows this one's libraries, and is then mounted read-only."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "env"], check=True)
-    site = next(Path("env/lib").glob("python*/site-packages")).resolve()
-    package = f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        subprocess.run(["git", "clone", "--quiet", ROOT, "clone"], check=True)
-        subprocess.run([sys.executable, "-m", "build", "--outdir", "dist", "clone"], check=True, capture_output=True)
-        shutil.rmtree("clone")
-        names = zipfile.ZipFile(package := next(Path("dist").glob("*.whl"))).namelist()
-        assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"crazy8_env", "crazy8_agents"}
-        assert {"crazy8_env/py.typed", "crazy8_agents/py.typed"} <= set(names)
-    pip = [sys.executable, "-m", "pip", "--python", "env/bin/python"]
-    subprocess.run([*pip, "install", "--quiet", "--no-deps", package], check=True)
-    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-
-    script = f"""
-        mount --bind -o ro env env && ! touch {site}/probe
-        env/bin/python -c 'import crazy8_env; print(crazy8_env.__file__)'
-        env/bin/crazy8 train --config two_player.yaml --steps 5000 {" ".join(TINY)}
-        env/bin/crazy8 evaluate ppo rulebook --deals 100
-    """
-    command = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-ec", script]
-    run = subprocess.run(
-        command, env=os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}, capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stderr
-    assert (
-        str(site) in run.stdout and Path("leaderboard/leaderboard.html").exists() and any(Path("cache").rglob("*.nbi"))
-    )
