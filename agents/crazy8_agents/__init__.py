@@ -11,13 +11,27 @@ if TYPE_CHECKING:
     from crazy8_agents.arena.evaluation import compare, evaluate
     from crazy8_agents.arena.leaderboard import Leaderboard
     from crazy8_agents.collecting import collect
+    from crazy8_agents.exploits.exact import exploitability
     from crazy8_agents.loading.specs import load
     from crazy8_agents.players.neural.features.observed import features
+    from crazy8_agents.probing import probe
     from crazy8_agents.training.launch import train
     from crazy8_agents.training.run import Run
     from crazy8_agents.training.sweeps import sweep
 
-__all__ = ["Leaderboard", "Run", "collect", "compare", "evaluate", "features", "load", "sweep", "train"]
+__all__ = [
+    "Leaderboard",
+    "Run",
+    "collect",
+    "compare",
+    "evaluate",
+    "exploitability",
+    "features",
+    "load",
+    "probe",
+    "sweep",
+    "train",
+]
 
 _HOMES = {
     "collect": "collecting",
@@ -26,6 +40,8 @@ _HOMES = {
     "evaluate": "arena.evaluation",
     "compare": "arena.evaluation",
     "Leaderboard": "arena.leaderboard",
+    "exploitability": "exploits.exact",
+    "probe": "probing",
     "train": "training.launch",
     "sweep": "training.sweeps",
     "Run": "training.run",

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from crazy8_agents.arena.entrants import enter, named
+from crazy8_agents.arena.host import exact_figure
 from crazy8_agents.arena.leaderboard import Leaderboard, check_folder
+from crazy8_agents.arena.processes import Processes
 from crazy8_agents.arena.results import Store
 from crazy8_agents.arena.sequential import Comparison, new_test, run_test
 from crazy8_agents.arena.standings import standings
@@ -16,6 +18,7 @@ from crazy8_agents.arena.tournament import Report, Tournament, check_size
 from crazy8_agents.arena.workers import RayWorkers, Threads
 from crazy8_agents.cluster.connection import joined
 from crazy8_agents.console import progress_bar
+from crazy8_agents.exploits.exact import check_rules
 from crazy8_agents.players.baselines import BASELINES
 from crazy8_env.rules import Rules
 from crazy8_env.support.checks import whole_number
@@ -31,6 +34,7 @@ def evaluate(
     seed: int = 0,
     out: str | Path | None = None,
     replay: Iterable[int] = (),
+    exploitability: bool = False,
     forfeit: bool = False,
     time_limit: float | None = None,
     threads: int | None = None,
@@ -47,6 +51,8 @@ def evaluate(
         specs = [agent for agent in by_name.values() if isinstance(agent, str)]
         by_name |= {name: name for name in BASELINES if name not in [*by_name, *specs]}
     check_size(len(by_name), rules, deals, seed)
+    if exploitability:
+        check_rules(rules)
     replays = [whole_number("--replay", deal, 0, deals - 1) for deal in replay]
     folder = None if out is None else Path(out).absolute()  # a live agent may change the working folder
     if out is not None:
@@ -57,6 +63,8 @@ def evaluate(
         store = Store(folder, rules, tournament.seed, deals) if folder else None
         with _deals_bar(progress) as report:
             board = Leaderboard(standings(tournament, tournament.play(workers, store=store, report=report)))
+        if exploitability:
+            _add_exploitability(board, tournament, workers.processes, forfeit, progress)
         if folder and store:
             board.write(folder)
             for lineup in tournament.lineups():
@@ -136,6 +144,24 @@ def _deals_bar(shown: bool) -> Iterator[Report]:
         yield lambda done, total: bar.update(task, completed=done, total=total, description=f"{done:,} deals")
         if bar.tasks[0].total is None:
             bar.update(task, total=0, description="no new deals")
+
+
+def _add_exploitability(
+    board: Leaderboard, tournament: Tournament, processes: Processes, forfeit: bool, shown: bool
+) -> None:
+    rows = {row["name"]: row for row in board.agents}
+    with progress_bar(shown) as bar:
+        for entrant in bar.track(tournament.entrants, description="exact best responses"):
+            if entrant.recipe is None or entrant.may_play_here():
+                figure = exact_figure(entrant.agent, tournament.rules, entrant.name, forfeit)
+            else:
+                with processes.borrowed(entrant.recipe) as process:
+                    figure = process.ask_patiently("exploitability")
+            known = not isinstance(figure, str)
+            rows[entrant.name] |= {
+                "exploitability": figure if known else None,
+                "why_unknown": None if known else figure,
+            }
 
 
 def _save_replays(tournament: Tournament, workers: Threads, deals: list[int], folder: Path) -> None:

@@ -18,9 +18,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crazy8_agents.arena.seeding import SeededPlayer, seed_globals
+from crazy8_agents.exploits.exact import best_response_values
+from crazy8_agents.exploits.target import OutOfReach
 from crazy8_agents.loading.parcels import pack, unpack
 from crazy8_agents.loading.specs import load
-from crazy8_agents.players.external import ExternalPlayer
+from crazy8_agents.players.external import ExternalPlayer, as_player
 from crazy8_agents.players.live import rehearse
 from crazy8_agents.players.player import UNSTARTED, Player, Turns
 from crazy8_agents.players.user_code import user_code
@@ -76,6 +78,16 @@ def packed(agent: Any) -> bytes | None:
     return None
 
 
+def exact_figure(agent: Any, rules: Rules, name: str, forfeit: bool) -> float | str:
+    """The agent's exploitability, or why it has none."""
+    try:
+        return float(np.mean(best_response_values(as_player(agent, rules, name=name), rules, name)))
+    except Exception as reason:
+        if not forfeit and not isinstance(reason, OutOfReach):
+            raise
+        return str(reason)[:300]
+
+
 class _FirstLegal:
     history = 1
 
@@ -129,6 +141,10 @@ class Host:
             for place, state in zip(places, states, strict=True):
                 self._states[place] = state
         return actions, places, time.process_time() - started, self._player.first_error
+
+    def exploitability(self) -> float | str:
+        self.begin_job()
+        return exact_figure(self._agent, self._recipe.rules, self._recipe.name, self._recipe.forfeit)
 
     def parcel(self) -> tuple[bytes | None, list[str]]:
         """The agent as it was built, and where its imports are looked for."""

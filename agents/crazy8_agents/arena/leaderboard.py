@@ -99,6 +99,8 @@ class _Agent(_Means):
     eights_left: float
     forfeits: int
     first_error: str | None
+    exploitability: float | None = None
+    why_unknown: str | None = None
     against: dict[str, _Means]
 
 

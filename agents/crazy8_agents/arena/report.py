@@ -89,9 +89,13 @@ def _standing(board: Board) -> tuple[Column, ...]:
     """What the ranks follow comes first."""
     rank = Column("rank", "rank", lambda agent: f"{agent['rank']}{'=' if agent['tied_with'] else ''}")
     wins, points = Column("wins (95%)", "win_rate", _wins), Column("points (95%)", "mean_points", _points)
-    return (
-        (rank, NAME, points, _rating(board), wins) if _by_points(board) else (rank, NAME, wins, _rating(board), points)
-    )
+    figures = (points, _rating(board), wins) if _by_points(board) else (wins, _rating(board), points)
+    exact = [Column("exploitability", "exploitability", _exact)] if "exploitability" in board["agents"][0] else []
+    return (rank, NAME, *figures, *exact)
+
+
+def _exact(agent: Figures) -> str:
+    return "unknown" if agent.get("exploitability") is None else f"{agent['exploitability']:z.4f}"
 
 
 NAME = Column("agent", "name", _name)
@@ -138,6 +142,8 @@ def _notes(board: Board) -> list[str]:
             notes.append(f"{agent['name']} cannot be told apart from {', '.join(tied)}.")
         if agent["forfeits"]:
             notes.append(forfeit_note(agent["name"], agent["forfeits"], agent["first_error"] or ""))
+        if agent.get("why_unknown"):
+            notes.append(f"{agent['name']} has no exploitability: {printable(agent['why_unknown'])}.")
         if agent.get("transferred"):
             notes.append(transfer_note(agent["name"]))
     if any(agent.get("truncated") for agent in board["agents"]):

@@ -88,6 +88,7 @@ def evaluate(
     replay: Annotated[
         list[int] | None, Option(metavar="DEAL", min=0, help="Save this deal's games as replays.")
     ] = None,
+    exploitability: Annotated[bool, Option("--exploitability", help="On a small deck, add the exact figure.")] = False,
     forfeit: Annotated[bool, Option("--forfeit", help="An agent's error loses it the game, and play goes on.")] = False,
     time_limit: Annotated[float | None, Option(metavar="SECONDS", help="For one call of your agent (600).")] = None,
     threads: Annotated[int | None, Option(help="All cores by default.")] = None,
@@ -99,14 +100,16 @@ def evaluate(
 
         chosen = common.chosen_rules(rules, players, changes)
         settings = {"seed": seed, "forfeit": forfeit, "time_limit": time_limit, "threads": threads, "ray": ray}
-        if sequential and (out or replay):
-            raise ValueError("--sequential writes nothing, so it cannot go with --out or --replay")
+        if sequential and (out or replay or exploitability):
+            raise ValueError("--sequential writes nothing, so it cannot go with --out or --replay or --exploitability")
         if not sequential and (alpha, margin) != (None, None):
             raise ValueError("--alpha and --margin belong to --sequential")
         if sequential:
             evaluation.compare(agents or [], chosen, deals, alpha=alpha, margin=margin, **settings)
         else:
-            evaluation.rank(agents or [], chosen, deals, out, replay=replay or [], **settings)
+            evaluation.rank(
+                agents or [], chosen, deals, out, replay=replay or [], exploitability=exploitability, **settings
+            )
 
 
 @app.command()
@@ -120,13 +123,21 @@ def exploit(
     seed: Seed = None,
     steps: Steps = None,
     resume: Resume = False,
+    probe: Annotated[bool, Option("--probe", help="Probe on a small deck too, as any training option does.")] = False,
+    deals: Annotated[int | None, Option(help="Fresh deals for the probe's result (2,000).")] = None,
+    beam: Annotated[int | None, Option(help="Positions that its look-ahead keeps at each depth (16).")] = None,
 ) -> None:
-    """Train a best response to an agent. Its win rate is a lower bound on how exploitable that agent is."""
+    """Measure how far an agent can be exploited: exactly on a small deck, and otherwise by a probe's lower bound."""
     with _short_errors():
         from crazy8_agents.cli import common, exploiting, training
 
+        chosen = common.chosen_rules(rules, players, changes)
         overrides = training.overrides(settings, seed=seed, steps=steps)
-        exploiting.exploit(agent, common.chosen_rules(rules, players, changes), overrides, out, resume)
+        options = {name: value for name, value in {"deals": deals, "beam": beam}.items() if value is not None}
+        if probe or overrides or options or out or resume or chosen.full_deck:
+            exploiting.probe(agent, chosen, overrides, options, out, resume)
+        else:
+            exploiting.exact(agent, chosen)
 
 
 @app.command()

@@ -22,8 +22,11 @@ def run_figure(points: Points, config: Config) -> bytes:
 
 def curves_figure(lines: Mapping[str, Points], config: Config, file_format: str = "png") -> bytes:
     """One line for each label, of what the rules reward: wins or points."""
-    rules, figure = config.rules, Figure(figsize=(7, 4), layout="constrained")
-    axes, for_points = figure.subplots(), rules.reward == "points"
+    exact = any(point.get("exploitability") is not None for points in lines.values() for point in points)
+    rules, figure = config.rules, Figure(figsize=(7, 4 + 3 * exact), layout="constrained")
+    (axes, *below), for_points = figure.subplots(1 + exact, sharex=True, squeeze=False)[:, 0], rules.reward == "points"
+    if exact:
+        _draw_exploitability(below[0], lines)
     key = "mean_points" if for_points else "win_rate"
     for label, points in lines.items():
         steps, means, low, high = (_column(points, name) for name in ("steps", key, f"{key}_low", f"{key}_high"))
@@ -40,6 +43,17 @@ def curves_figure(lines: Mapping[str, Points], config: Config, file_format: str 
         text.set_parse_math(False)
     figure.savefig(picture := io.BytesIO(), format=file_format, dpi=120)
     return picture.getvalue()
+
+
+def _draw_exploitability(axes: Any, lines: Mapping[str, Points]) -> None:
+    for points in lines.values():
+        measured = [point for point in points if point.get("exploitability") is not None]
+        names = "steps", "exploitability", "exploitability_low", "exploitability_high"
+        steps, means, low, high = (_column(measured, name) for name in names)
+        (line,) = axes.plot(steps, means, marker=".")
+        axes.fill_between(steps, low.clip(0), high, color=line.get_color(), alpha=0.2, linewidth=0)
+    axes.set(xlabel="decisions", ylabel="exact exploitability, sampled policy", ylim=(0, None))
+    axes.grid(alpha=0.3)
 
 
 def _column(points: Points, name: str) -> np.ndarray:

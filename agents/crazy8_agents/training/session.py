@@ -81,7 +81,8 @@ class Session:
 
     def _measure(self) -> None:
         learner = NetworkPlayer(self.trainer.network, self.config.rules)
-        self._curve.append(point := curve.measure(learner, self._rival, self.config, self.trainer.num_timesteps))
+        self._curve.append(curve.measure(learner, self._rival, self.config, self.trainer.num_timesteps))
+        self._curve[-1] = point = curve.with_exploitability(self._curve, self.trainer.network, self.config)
         for name, value in point.model_dump(exclude={"steps"}, exclude_none=True).items():
             self.trainer.logger.record(f"eval/{name}", value)
 

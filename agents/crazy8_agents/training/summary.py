@@ -104,8 +104,13 @@ def over_seeds(scores: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _read_at(steps: int, curve: Points) -> dict[str, Any]:
-    keys = [key for key in (*_MEANS, "truncated") if all(point[key] is not None for point in curve)]
-    return {key: np.interp(steps, [point["steps"] for point in curve], [point[key] for point in curve]) for key in keys}
+    """A figure that only some points have is read only where the nearest point has it."""
+    nearest, row = min(curve, key=lambda point: abs(point["steps"] - steps)), {}
+    for key in (*_MEANS, "truncated"):
+        if nearest[key] is not None:
+            measured = [point for point in curve if point[key] is not None]
+            row[key] = np.interp(steps, [point["steps"] for point in measured], [point[key] for point in measured])
+    return row
 
 
 def _as_csv(rows: list[dict[str, Any]]) -> str:
