@@ -86,7 +86,7 @@ def games_saved(one, field, rules, deals=20_000):
 def coverage_rows(populations):
     for label, every_deal in populations.items():
         for deals in (2, 5, 30, 200, 2000):
-            yield label, f"{deals:,}", *(f"{share:.1%}" for share in coverage(every_deal, deals, 2000, 200).values())
+            yield label, f"{deals:,}", *(f"{share:.1%}" for share in coverage(every_deal, deals, 1000, 100).values())
 
 
 def verdict_rows(every_deal):

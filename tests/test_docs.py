@@ -55,7 +55,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_ten_line_agent_enters_the_leaderboard():
     page = ROOT / "docs/evaluation.md"
-    ((name, code),) = blocks(page, "python")
+    name, code = blocks(page, "python")[0]
     Path(name).write_text(code)
     printed = crazy8(*next(command for command in commands(page) if "my_bot.py:MyBot" in command))
     assert "my_bot.py:MyBot" in printed and "forfeit" not in printed

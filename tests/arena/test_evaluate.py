@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 import pytest
-from bots import Picks, command, jobs_played, ranked
 from hypothesis import given, settings
 
 import crazy8_agents
+from bots import Picks, command, jobs_played, ranked
 from crazy8_agents.arena import results
 from crazy8_agents.arena.entrants import enter
 from crazy8_agents.arena.schedule import lineups

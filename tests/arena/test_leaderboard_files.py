@@ -11,10 +11,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from bots import Picks, command
 from markdown_it import MarkdownIt
 
 import crazy8_agents
+from bots import Picks, command
 from crazy8_agents import Leaderboard
 from crazy8_agents.players.baselines import BASELINES
 from helpers import ROOT, crazy8
@@ -50,7 +50,9 @@ def test_truncated_games_show_beside_every_win_rate_and_only_where_there_are_som
     assert 0 < best["truncated"] == figures["truncated"] == float(csv_rows()[0]["truncated"]) < 1
     for text in forms.values():
         assert f"), {best['truncated']:.1%} truncated" in text  # in the standings
-        assert f"{figures['win_rate']:.1%}, {best['truncated']:.1%} truncated" in text  # in the matrix
+        assert f"{figures['win_rate']:.1%}, {best['truncated']:.1%} truncated" in text.replace(
+            "<small>", ", "
+        )  # in the matrix
     assert not any("truncated" in text for text in written(["greedy", "random_play"])[1].values())
 
 

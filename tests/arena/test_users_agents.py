@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from bots import NET, Picks, bot, command, jobs_played, ranked
 from safetensors.numpy import save_file
 
 import crazy8_agents
+from bots import NET, Picks, bot, command, jobs_played, ranked
 from crazy8_agents.arena import workers
 from crazy8_agents.arena.host import packed
 from crazy8_agents.arena.processes import AgentProcess
@@ -150,6 +150,12 @@ def test_a_class_that_raises_stops_the_command_with_its_traceback_and_keeps_fini
     played = jobs_played(monkeypatch)
     command("greedy", "random")
     assert not played
+
+
+def test_a_live_agents_traceback_names_its_file_from_another_process():
+    with pytest.raises(KeyError, match="boom") as error:
+        ranked([agent_with(act=fail), "greedy"], time_limit=60)
+    assert 'test_users_agents.py", line' in told(error).split("In the agent's own process")[1]
 
 
 @pytest.mark.parametrize(("place", "jobs_saved"), [(0, 2), (-1, 0)])

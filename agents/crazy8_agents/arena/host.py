@@ -203,7 +203,11 @@ def _end_with_parent(parent: int) -> None:
 def _portable(error: BaseException) -> Exception:
     """The error in a form that unpickles without the user's code, with its traceback as a note."""
     notes = list(getattr(error, "__notes__", ()))
-    lines = "".join(traceback.format_exception(error)).splitlines()
+    frames, ours = error.__traceback__, Path(__file__).parents[1]
+    while frames and frames.tb_next and Path(frames.tb_frame.f_code.co_filename).is_relative_to(ours):
+        frames = frames.tb_next
+    error.__notes__ = []
+    lines = "".join(traceback.format_exception(type(error), error, frames)).splitlines()
     is_plain = type(error).__module__ == "builtins" and all(isinstance(part, str | int) for part in error.args)
     portable = error if is_plain and isinstance(error, Exception) else RuntimeError(f"{type(error).__name__}: {error}")
     portable.__notes__ = [*notes, "\n".join(["", "In the agent's own process:", *map(printable, lines)])]

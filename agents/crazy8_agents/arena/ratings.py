@@ -13,18 +13,21 @@ _PRIOR_WINS = 0.5  # for each agent in each lineup, which keeps a perfect score'
 _ROUNDING = 1e-6
 
 
-def fit_strengths(seats: np.ndarray, wins: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
+def fit_strengths(
+    seats: np.ndarray, wins: np.ndarray, start: np.ndarray | None = None, precision: float = 0
+) -> np.ndarray:
     """Maximum-likelihood log-strengths from each lineup's seats and wins, both ``[lineups, agents]``.
 
     A seat wins in proportion to its strength (Luce's choice model, which is Bradley-Terry for two seats). choix takes
     choices only one at a time, so each round of its spectral method is given the lineups' summed transition rates.
+    ``precision`` is the share of the way from ``start`` that the last round may still have moved.
     """
     wins = wins + _PRIOR_WINS * (seats > 0)
-    strengths = np.zeros(seats.shape[1]) if start is None else start
+    strengths = start = np.zeros(seats.shape[1]) if start is None else start
     for _ in range(100):
         earlier = strengths
         strengths = choix.lsr_pairwise_dense(wins.T @ (seats / (seats @ np.exp(earlier))[:, None]))
-        if np.abs(strengths - earlier).max() < 1e-9:
+        if np.abs(strengths - earlier).max() < 1e-10 + precision * np.abs(strengths - start).max():
             break
     return strengths
 
@@ -42,7 +45,7 @@ def rate_by_wins(seats: np.ndarray, wins: np.ndarray, sizes: np.ndarray, anchor:
     start = fit_strengths(seats, _spread(seats, wins.sum(1)))
 
     def fit(totals: np.ndarray, deals: int) -> np.ndarray:
-        return ELO * fit_strengths(seats, totals, start)
+        return ELO * fit_strengths(seats, totals, start, precision=0.01)  # enough for a margin
 
     def extremes(mine: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
         return [players * mine, players * others]

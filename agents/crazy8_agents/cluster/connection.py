@@ -19,7 +19,15 @@ def joined(address: str) -> Iterator[None]:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray
 
-    ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:
+        if type(error).__name__ != "AuthenticationError":  # by name, because older versions of Ray have no such class
+            raise
+        raise ValueError(
+            f"the token for the cluster at {address} is missing or wrong: set RAY_AUTH_TOKEN to what "
+            "`ray get-auth-token` prints on the head node, or RAY_AUTH_MODE=disabled for a cluster that has none"
+        ) from None
     try:
         yield
     except ray.exceptions.RayTaskError as error:

@@ -5,6 +5,7 @@ import io
 import pickle
 import sys
 from collections.abc import Callable, Iterable
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -19,8 +20,7 @@ def pack(content: Any, classes: Iterable[type | None]) -> bytes:
 
     Whatever else they import must be found where the parcel is unpacked.
     """
-    modules = {sys.modules[kind.__module__] for kind in classes if kind and kind.__module__ in sys.modules}
-    modules = {module for module in modules if not neighbours.is_installed(getattr(module, "__file__", None) or "")}
+    modules = {sys.modules[kind.__module__] for kind in classes if kind and _is_users(kind.__module__)}
     modules.update(neighbours.private_modules())
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
@@ -41,12 +41,22 @@ def unpack(parcel: bytes) -> Any:
 
 class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        """cloudpickle sends a function under `functools.cache` by name, even where its module goes by value."""
-        if isinstance(value, _CACHED_FUNCTION):
-            file = getattr(sys.modules.get(value.__module__), "__file__", None)
-            if not neighbours.is_installed(file or ""):
-                return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, CodeType):  # cloudpickle drops the file's name, which a traceback needs
+            return _code, (*self.dispatch_table[CodeType](value), value.co_filename)
+        # It also sends a function under `functools.cache` by name, even where its module goes by value.
+        if isinstance(value, _CACHED_FUNCTION) and _is_users(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
+
+
+def _is_users(name: str) -> bool:
+    if name not in sys.modules or name in sys.builtin_module_names:  # a class made by exec claims to be a built-in
+        return False
+    return not neighbours.is_installed(getattr(sys.modules[name], "__file__", None) or "")
+
+
+def _code(make: Callable[..., CodeType], arguments: tuple, file: str) -> CodeType:
+    return make(*arguments).replace(co_filename=file)
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
