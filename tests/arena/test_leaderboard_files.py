@@ -114,7 +114,7 @@ def test_foreign_files_are_not_replaced():
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
 def test_the_page_sorts_in_a_browser_fits_a_laptop_and_needs_no_other_file():
     page = written([], max_steps=60)[1]["html"]
-    assert not re.search(r"src=|href=|url\(|@import", page)
+    assert not re.search(r"src=|href=(?!.games/)|url\(|@import", page)
     script = """<script>
         const orders = [1, 3].map(column => {
             document.querySelectorAll("th button")[column].click();

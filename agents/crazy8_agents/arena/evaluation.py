@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crazy8_agents.arena.entrants import enter, named
+from crazy8_agents.arena.gallery import write_games
 from crazy8_agents.arena.host import exact_figure
 from crazy8_agents.arena.leaderboard import Leaderboard, check_folder
 from crazy8_agents.arena.processes import Processes
@@ -62,11 +63,12 @@ def evaluate(
     with _opened(by_name, rules, deals, seed, forfeit, time_limit, threads, ray) as (tournament, workers):
         store = Store(folder, rules, tournament.seed, deals) if folder else None
         with _deals_bar(progress) as report:
-            board = Leaderboard(standings(tournament, tournament.play(workers, store=store, report=report)))
+            results = tournament.play(workers, store=store, report=report)
+        board = Leaderboard(standings(tournament, results))
         if exploitability:
             _add_exploitability(board, tournament, workers.processes, forfeit, progress)
         if folder and store:
-            board.write(folder)
+            board.write(folder, write_games(tournament, results, folder))
             for lineup in tournament.lineups():
                 store.finish(tournament.seated(lineup))
             if replays:

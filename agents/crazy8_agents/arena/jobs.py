@@ -10,6 +10,7 @@ import numpy as np
 
 from crazy8_agents.arena.entrants import Entrant
 from crazy8_agents.arena.match import Match
+from crazy8_agents.arena.notable import NotableGame
 from crazy8_agents.arena.processes import Processes, RemotePlayer
 from crazy8_agents.arena.seeding import SeededPlayer, globals_kept
 from crazy8_agents.players.external import as_player
@@ -34,6 +35,7 @@ class Outcome(NamedTuple):
     by_deal: np.ndarray  # `DEAL` records [deals, entrants]
     totals: np.ndarray  # `TOTALS` records [entrants]
     errors: list[str | None]  # each entrant's first, where it forfeits
+    notable: list[NotableGame]
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,9 @@ class Job:
     def run(self, processes: Processes, stopped: threading.Event, on_callers_thread: bool = False) -> Outcome:
         with ExitStack() as stack:
             match = self._match(stack, processes, stopped, on_callers_thread)
-            by_deal, totals = match.play(self.deals)
+            by_deal, totals, notable = match.play(self.deals)
         totals["seconds"] += [player.seconds if isinstance(player, RemotePlayer) else 0 for player in match.players]
-        return Outcome(by_deal, totals, [getattr(player, "first_error", None) for player in match.players])
+        return Outcome(by_deal, totals, [getattr(player, "first_error", None) for player in match.players], notable)
 
     def record(self, processes: Processes, wanted: Sequence[int]) -> Iterator[RecordedGame]:
         """The games of the ``wanted`` deals. The whole job is played, since an agent's luck may depend on its batch."""

@@ -3,13 +3,16 @@
 import hashlib
 import json
 import shutil
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from crazy8_agents.arena import report
+from crazy8_agents.arena.gallery import GAMES_FOLDER, GameLink
 from crazy8_env.rules import ENV_VERSION
 from crazy8_env.support.files import read_versioned, write_whole
 
@@ -35,10 +38,10 @@ class Leaderboard:
         file = Path(path) / FILES[0] if Path(path).is_dir() else Path(path)
         return cls(read_versioned(file, _Saved, _MAX_BYTES).model_dump(exclude_unset=True))
 
-    def write(self, folder: str | Path) -> None:
-        """As JSON, CSV, Markdown and a page. A leaderboard that is there already is kept under ``earlier/``."""
+    def write(self, folder: str | Path, games: Mapping[str, list[GameLink]] | None = None) -> None:
+        """As JSON, CSV, Markdown and a page that links ``games``. One that is there already goes to ``earlier/``."""
         check_folder(folder := Path(folder))
-        forms = report.spreadsheet, report.markdown, report.page
+        forms = report.spreadsheet, report.markdown, partial(report.page, games=games)
         texts = [json.dumps(self.content, indent=1) + "\n", *(form(self.content) for form in forms)]
         folder.mkdir(parents=True, exist_ok=True)
         if (folder / FILES[0]).exists() and (folder / FILES[0]).read_bytes() != texts[0].encode():
@@ -70,6 +73,9 @@ def _set_aside(folder: Path) -> None:
     for name in FILES:
         if (folder / name).exists():
             shutil.copy2(folder / name, place)
+    if (page := place / "leaderboard.html").exists():
+        link = f'href="{GAMES_FOLDER}/'
+        write_whole(page, page.read_bytes().replace(link.encode(), link.replace('"', '"../../').encode()))
 
 
 class _Open(BaseModel):

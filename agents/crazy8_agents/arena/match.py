@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from crazy8_agents.arena.notable import LONGEST, NotableGame, notable_in
 from crazy8_agents.players.baselines.simple import held
 from crazy8_agents.players.player import Player
 from crazy8_agents.runner.runner import Runner
@@ -59,16 +60,16 @@ class Match:
                 raise InterruptedError("the tournament has stopped")
         return runner
 
-    def play(self, deals: range) -> tuple[np.ndarray, np.ndarray]:
-        """`DEAL` records ``[deals, players]``, and the `TOTALS` of each player."""
+    def play(self, deals: range) -> tuple[np.ndarray, np.ndarray, list[NotableGame]]:
+        """`DEAL` records ``[deals, players]``, and the `TOTALS` and the notable games of each player."""
         started = time.thread_time()
-        runner = self.run(deals)
+        runner = self.run(deals, LONGEST)
         shared = time.thread_time() - started - runner.seconds.sum()
         by_deal, totals = np.zeros((len(deals), len(self.players)), DEAL), np.zeros(len(self.players), TOTALS)
         _add_up(runner.games, runner.episodes, by_deal, totals)
         # A baseline's own time cannot be told from the engine's, so every move bears a share of that.
         totals["seconds"] = runner.seconds + shared * totals["moves"] / totals["moves"].sum()
-        return by_deal, totals
+        return by_deal, totals, notable_in(runner, deals)
 
 
 @kernel

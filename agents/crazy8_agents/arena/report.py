@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -221,11 +221,12 @@ def spreadsheet(board: Board) -> str:
     return text.getvalue()
 
 
-def page(board: Board) -> str:
+def page(board: Board, games: Mapping[str, Sequence[Any]] | None = None) -> str:
     source = Path(__file__).with_name("page.html.jinja").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     return template.render(
         board=board,
+        games=games,
         setting=_setting(board),
         notes=_notes(board),
         standing=_standing(board),

@@ -14,6 +14,7 @@ from crazy8_agents.arena import jobs
 from crazy8_agents.arena.entrants import Entrant
 from crazy8_agents.arena.jobs import Outcome
 from crazy8_agents.arena.match import TOTALS
+from crazy8_agents.arena.notable import NotableGame, most_notable
 from crazy8_agents.arena.statistics import block_sizes
 from crazy8_env.cards import RANK_POINTS
 from crazy8_env.engine.jit.compiler import source_digest
@@ -35,13 +36,16 @@ class LineupResult(BaseModel):
     first_job: str = ""  # a hash of how its games went
     totals: list[dict[str, float]]
     errors: list[str | None]
+    notable: list[NotableGame] = []  # a few for each agent
 
     @classmethod
     def of(cls, outcomes: Iterable[Outcome], agents: int, deals: int) -> "LineupResult":
         blocks, done, stake, first_job = len(block_sizes(deals)), 0, LEAST_STAKE, ""
         wins, points, totals = np.zeros((agents, blocks)), np.zeros((agents, blocks)), np.zeros(agents, TOTALS)
         errors: list[str | None] = [None] * agents
+        notable: list[NotableGame] = []
         for outcome in outcomes:
+            notable = most_notable(notable + outcome.notable)
             block = np.arange(done, done + len(outcome.by_deal)) % blocks
             done += len(block)
             wins += [np.bincount(block, column, blocks) for column in outcome.by_deal["wins"].T]
@@ -51,7 +55,7 @@ class LineupResult(BaseModel):
             errors = [old or new for old, new in zip(errors, outcome.errors, strict=True)]
         named = [dict(zip(TOTALS.names or (), row, strict=True)) for row in totals.tolist()]
         sums: dict[str, Any] = {"wins": wins.tolist(), "points": points.tolist(), "totals": named}
-        return cls(**sums, stake=stake, first_job=first_job, errors=errors)
+        return cls(**sums, stake=stake, first_job=first_job, errors=errors, notable=notable)
 
 
 def digest(outcome: Outcome) -> str:
