@@ -69,9 +69,10 @@ function withCards(words, rules) {
   return parts.map((part, index) => (index % 2 ? cardInText(rules.action_names.indexOf(part)) : part));
 }
 
-/** One bar for each move, likeliest first. `notes` says something of some of them. */
+/** One bar for each move, likeliest first, but with those that have one of the `notes` on top. */
 function chanceBars(chances, notes, rules) {
-  const rows = Object.entries(chances).sort(([, first], [, second]) => second - first);
+  const prominence = ([action, chance]) => chance + (action in notes);
+  const rows = Object.entries(chances).sort((first, second) => prominence(second) - prominence(first));
   const row = ([action, chance]) =>
     make(
       notes[action] ? "li.noted" : "li",
