@@ -28,6 +28,6 @@ def seconds(threads, deals):
 
 if __name__ == "__main__":
     seconds(1, 2)  # so that nothing is compiled in the timed runs
-    taken = {2**doublings: seconds(2**doublings, 30_000) for doublings in range(usable_cores().bit_length())}
+    taken = {2**doublings: seconds(2**doublings, 20_000) for doublings in range(usable_cores().bit_length())}
     rows = [(threads, f"{each:.1f}", f"{taken[1] / each:.2f}") for threads, each in taken.items()]
-    table("Three classes, 30,000 deals", ["cores", "seconds", "speed-up"], rows)
+    table("Three classes, 20,000 deals", ["cores", "seconds", "speed-up"], rows)

@@ -16,7 +16,7 @@ import crazy8_agents
 from bots import NET, Picks, bot, command, jobs_played, ranked
 from crazy8_agents.arena import workers
 from crazy8_agents.arena.host import packed
-from crazy8_agents.arena.processes import AgentProcess
+from crazy8_agents.arena.processes import AgentProcess, RemotePlayer
 from crazy8_agents.loading.parcels import unpack
 from crazy8_agents.players.external import ExternalPlayer
 from crazy8_env import Game
@@ -249,6 +249,14 @@ def test_one_seed_gives_one_result_on_any_number_of_cores(monkeypatch, no_proces
     settings = {"deals": 1100, "hand_size": 1, "max_steps": 6}
     alone = ranked([spec, "greedy"], threads=1, **settings)
     assert len(no_process_is_left) == 1
+    together, seat = threading.Barrier(2), RemotePlayer.__init__
+
+    def seat_two_at_once(player, process):
+        if threading.current_thread() is not threading.main_thread():
+            together.wait(600)
+        seat(player, process)
+
+    monkeypatch.setattr(RemotePlayer, "__init__", seat_two_at_once)
     assert ranked([spec, "greedy"], threads=2, **settings) == alone and len(no_process_is_left) == 3
 
 
