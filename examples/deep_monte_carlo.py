@@ -12,7 +12,7 @@ from torch import nn
 import crazy8_agents
 from crazy8_env import Layout, Rules
 
-ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 300
+ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 150
 RULES = Rules.of("bicycle")
 LAYOUT = Layout(RULES)
 RNG = np.random.default_rng(0)
