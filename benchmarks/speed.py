@@ -4,9 +4,6 @@ import argparse
 import os
 import tempfile
 
-import gymnasium
-import numpy as np
-
 import crazy8_agents
 import crazy8_env
 import peers
@@ -15,63 +12,16 @@ from crazy8_agents.arena.tournament import Tournament
 from crazy8_agents.arena.workers import Threads
 from crazy8_agents.players.baselines import BASELINES
 from crazy8_env import Game, Rules
-from timing import in_new_process, number, rates, table, whole_command
-
-
-def against(title, peer_name, peer, jobs, unit="decisions/s"):
-    measured = rates({peer_name: peer} | jobs)
-    rows = [(name, number(rate), f"{rate / measured[peer_name]:.2f}x") for name, rate in measured.items()]
-    table(title, ["", unit, "ratio"], rows)
-
-
-def batch_job(games, threads=1, **options):
-    batch = crazy8_env.batch_env(games, threads=threads, **options)
-    kept = [batch.reset(seed=0)]
-
-    def job():
-        kept[0] = batch.step(batch.sample_actions())  # held until the next step, as a caller would
-        return games
-
-    for _ in range(60):  # until the games are at all stages
-        job()
-    return job
-
-
-def aec():
-    jobs = {
-        "OpenSpiel, observations left as lists": peers.openspiel_python(arrays=False),
-        "the same, dealing without chance_outcomes": peers.openspiel_python(arrays=False, weighted=False),
-        "Shimmy": peers.shimmy(),
-        "crazy8": peers.aec_loop(crazy8_env.env()),
-    }
-    jobs["crazy8, OpenSpiel's rules"] = peers.aec_loop(crazy8_env.env(hand_size=7, draw_limit=5))
-    against("AEC loop, 2 players", "OpenSpiel, Python API", peers.openspiel_python(), jobs)
-    for players in (5, 15):
-        jobs = {"crazy8": peers.aec_loop(crazy8_env.env(num_players=players))}
-        against(f"AEC loop, {players} players", "OpenSpiel, Python API", peers.openspiel_python(players), jobs)
-
-
-def batch():
-    jobs = {f"{games:,} games": batch_job(games) for games in (1, 16, 256, 1024, 4096, 16_384, 65_536, 262_144)}
-    jobs |= {f"{games:,} games, 2 threads": batch_job(games, 2) for games in (16_384, 262_144)}
-    against("Batch step by size, 2 players", "OpenSpiel, all C++", peers.openspiel_cpp(), jobs)
-
-
-def presets():
-    for players in (2, 5, 15):
-        seated = [name for name in crazy8_env.PRESETS if players <= 10 or name != "countdown"]
-        jobs = {name: batch_job(1024, rules=name, num_players=players) for name in seated}
-        against(
-            f"Batch step of 1,024 games, {players} players", "OpenSpiel, all C++", peers.openspiel_cpp(players), jobs
-        )
+from environments import aec, batch, collect, games, history, presets, threads, views
+from timing import against, in_new_process, rates, table, whole_command
 
 
 def tournaments():
-    def job(rules, deals, threads):
+    def job(rules, deals, cores):
         tournament = Tournament(enter(BASELINES, rules), rules, deals)
 
         def play():
-            results = tournament.play(workers=Threads(threads))
+            results = tournament.play(workers=Threads(cores))
             return sum(totals["moves"] for result in results.values() for totals in result.totals)
 
         return play
@@ -80,34 +30,6 @@ def tournaments():
         rules = Rules.of(num_players=players)
         jobs = {"1 thread": job(rules, deals, 1), "2 threads": job(rules, deals, 2)}
         against(f"Baselines' tournament, {players} players", "OpenSpiel, all C++", peers.openspiel_cpp(players), jobs)
-
-
-def views():
-    from stable_baselines3.common.vec_env import DummyVecEnv
-
-    from crazy8_agents.sb3 import CrazyEightsVecEnv
-
-    env = gymnasium.make("crazy8_agents:CrazyEights-v0")
-    env.reset(seed=0)
-
-    def single():
-        if any(env.step(env.unwrapped.action_masks().argmax())[2:4]):
-            env.reset()
-        return 1
-
-    def vector(games):
-        envs = gymnasium.make_vec("crazy8_agents:CrazyEights-v0", games)
-        envs.reset(seed=0)
-        return lambda: len(envs.step(envs.action_masks().argmax(1))[0])
-
-    def sb3(envs):
-        envs.reset()
-        return lambda: len(envs.step(np.stack(envs.env_method("action_masks")).argmax(1))[0])
-
-    jobs = {"Gymnasium": single, **{f"Gymnasium vector of {games:,}": vector(games) for games in (16, 1024)}}
-    jobs["SB3 DummyVecEnv of 16"] = sb3(DummyVecEnv([lambda: gymnasium.make("crazy8_agents:CrazyEights-v0")] * 16))
-    jobs |= {f"SB3 VecEnv of {games:,}": sb3(CrazyEightsVecEnv(games)) for games in (16, 1024)}
-    against("The learner's steps against rulebook", "OpenSpiel, Python API", peers.openspiel_python(), jobs)
 
 
 def calls():
@@ -131,11 +53,8 @@ def calls():
         env.reset(seed=0)
         return lambda: env.render() is not None
 
-    game, state = Game(seed=0), peers.mid_game_state()
     jobs = {f"{name}.act": act(name) for name in ("long_suit", "rulebook", "search", "ppo", "champion")}
     jobs |= {f"render, {mode}": render(mode) for mode in ("ansi", "rgb_array")}
-    jobs |= {"Game.copy": lambda: game.copy() is not None, "OpenSpiel's clone": lambda: state.clone() is not None}
-    jobs["Game.sample"] = lambda: Game.sample(observations[20], game.rules, seed=0) is not None
     table("Single calls", ["", "microseconds"], [(name, f"{1e6 / rate:,.1f}") for name, rate in rates(jobs, 3).items()])
 
 
@@ -168,9 +87,8 @@ def training():
     stock.compare_throughput()
 
 
-SECTIONS = {
-    section.__name__: section for section in (aec, batch, presets, tournaments, views, calls, processes, training)
-}
+ENVIRONMENTS = aec, batch, threads, presets, history, views, games, collect
+SECTIONS = {section.__name__: section for section in (*ENVIRONMENTS, tournaments, calls, processes, training)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -20,6 +20,12 @@ def rates(jobs, rounds=5, seconds=0.15):
     return {name: statistics.median(values) for name, values in samples.items()}
 
 
+def against(title, peer_name, peer, jobs, unit="decisions/s"):
+    measured = rates({peer_name: peer} | jobs)
+    rows = [(name, number(rate), f"{rate / measured[peer_name]:.2f}x") for name, rate in measured.items()]
+    table(title, ["", unit, "ratio"], rows)
+
+
 def in_new_process(code, environment=None):
     """The seconds and the peak megabytes that a new Python takes to run this code."""
     peak = "\nprint(next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM')))"
