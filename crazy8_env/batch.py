@@ -1,7 +1,7 @@
 """Many games stepped at once."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from crazy8_env import spaces
 from crazy8_env.cards import NUM_ACTIONS, ON_ILLEGAL, checked_action, illegal_action
 from crazy8_env.engine.history import as_rows, new_windows
+from crazy8_env.engine.jit.compiler import entry_point
 from crazy8_env.engine.kernels import many
 from crazy8_env.engine.state import GAME, blank_games, new_rng, seed_from
 from crazy8_env.history import checked_history
@@ -102,9 +103,8 @@ class BatchEnv:
         fresh = seed is not None or self._rng is None
         if fresh:
             self._rng = new_rng(seed, "actions")
-        observation, mask, player, rewards, terminated, truncated = outputs = self._outputs()
+        observation, mask, player, *_ = outputs = self._outputs()
         many.start(self._games, self._legal, seed_from(seed), fresh, observation, mask, player, self._windows)
-        rewards[:] = terminated[:] = truncated[:] = 0
         if self._windows is None:
             return Step(*outputs, None, [])
         return Step(*outputs, self._history(player), [], self._finished_windows[:0])
@@ -119,7 +119,9 @@ class BatchEnv:
             raise illegal_action(who, checked_action(int(actions[refused])), self._legal[refused])
         outputs = self._outputs()
         kept = self._finished, self._windows, self._finished_windows
-        counts = run_parts(many.advance, self._parts, self._games, self._legal, actions, *kept, *outputs)
+        counts = run_parts(
+            _advance(self._windows is not None), self._parts, self._games, self._legal, actions, *kept, *outputs
+        )
         ends = [self._finished[at : at + n].tobytes() for (at, _), n in zip(self._parts, counts, strict=True) if n]
         if self._windows is None:
             return Step(*outputs, None, ends)
@@ -143,9 +145,9 @@ class BatchEnv:
 
     def _outputs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         games = self.num_games
-        player, rewards = np.empty(games, np.int64), np.empty((games, self.rules.num_players), np.float32)
+        player, rewards = np.empty(games, np.int64), np.zeros((games, self.rules.num_players), np.float32)
         observation, mask = self._observations.take(), self._masks.take()
-        return observation, mask, player, rewards, np.empty(games, bool), np.empty(games, bool)
+        return observation, mask, player, rewards, np.zeros(games, bool), np.zeros(games, bool)
 
     def _history(self, players: np.ndarray) -> np.ndarray:
         events = self._histories.take()
@@ -155,6 +157,14 @@ class BatchEnv:
     def _require_reset(self) -> None:
         if self._rng is None:
             raise RuntimeError("call reset() first")
+
+
+@cache
+def _advance(with_history: bool) -> Any:
+    """Numba's checks of this many arguments would take longer than a small batch's step."""
+    batch = BatchEnv(1, history=int(with_history))
+    kept = batch._finished, batch._windows, batch._finished_windows
+    return entry_point(many.advance, 0, 1, batch._games, batch._legal, batch._rows, *kept, *batch._outputs())
 
 
 def checked_actions(actions: Any, size: int) -> np.ndarray:

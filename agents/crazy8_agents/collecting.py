@@ -7,6 +7,7 @@ import psutil
 
 from crazy8_agents.loading.specs import load_players
 from crazy8_agents.players.baselines import Baseline
+from crazy8_agents.players.player import Player
 from crazy8_agents.runner.runner import Runner
 from crazy8_agents.runner.seating import deal_seeds
 from crazy8_agents.runner.trajectories import Decisions, Played, bytes_per_decision, decisions_of
@@ -40,9 +41,10 @@ def collect(
     games = whole_number("games", int(games) if isinstance(games, float) and games.is_integer() else games, 1, 2**53)
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1, 1024)
     deals, row_bytes = seed_from(seed, "collect"), bytes_per_decision(rules, history)
+    free_bytes = psutil.virtual_memory().available
     if games > _TRIAL_GAMES:  # quick players tell how long games are, before slow ones are kept waiting
         trial = _play(_runner([Baseline("long_suit", rules)], rules, _TRIAL_GAMES), deals, range(_TRIAL_GAMES))
-        _check_memory(games, trial.decisions / _TRIAL_GAMES, row_bytes)
+        _check_memory(games, row_bytes * trial.decisions / _TRIAL_GAMES, free_bytes)
 
     runner = _runner(load_players(agents, rules), rules, games)
     batches, decisions = [], 0
@@ -50,11 +52,11 @@ def collect(
         numbers = range(first, min(first + len(runner.games), games))
         batches.append(_play(runner, deals, numbers))
         decisions += batches[-1].decisions
-        _check_memory(games, decisions / numbers.stop, row_bytes)
+        _check_memory(games, row_bytes * decisions / numbers.stop, free_bytes)
     return decisions_of(batches, rules, history, threads)
 
 
-def _runner(players: list, rules: Rules, games: int) -> Runner:
+def _runner(players: list[Player], rules: Rules, games: int) -> Runner:
     """One whose log holds a whole episode of each game."""
     hands = rules.num_hands or (MAX_ACTIONS if rules.target_score else 1)
     log_size = min(rules.max_steps * hands, MAX_ACTIONS)
@@ -75,10 +77,9 @@ def _play(runner: Runner, deals: np.uint64, numbers: range) -> Played:
     return Played.by(runner, len(rows))
 
 
-def _check_memory(games: int, decisions_a_game: float, row_bytes: int) -> None:
-    game_bytes, free = decisions_a_game * row_bytes, psutil.virtual_memory().available
-    if games * game_bytes > free:
+def _check_memory(games: int, game_bytes: float, free_bytes: int) -> None:
+    if games * game_bytes > free_bytes:
         raise ValueError(
-            f"{games:,} games need about {games * game_bytes / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB of memory is "
-            f"free; collect fewer than {int(free / game_bytes):,} at a time"
+            f"{games:,} games need about {games * game_bytes / 1e9:,.1f} GB, and {free_bytes / 1e9:,.1f} GB of memory "
+            f"is free; collect fewer than {int(free_bytes / game_bytes):,} at a time"
         )

@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from crazy8_agents.loading.specs import load_players
-from crazy8_agents.runner.single_seat import FORFEITED, SingleSeatGames, one_of_batch
+from crazy8_agents.runner.single_seat import FORFEITED, SingleSeatGames, unbatched
 from crazy8_env import spaces
 from crazy8_env.batch import checked_actions
 from crazy8_env.cards import NUM_ACTIONS, checked_action
@@ -87,7 +87,8 @@ class SoloEnv(gymnasium.Env):
             self.render()
         if not self._games.history_length:
             return self._vector.copy()
-        return one_of_batch(self._games.observations(self._games.rows, self._vectors.copy(), self._masks), 0)
+        (observation,) = unbatched(self._games.observations(self._games.rows, self._vectors.copy(), self._masks))
+        return observation
 
 
 class SoloVectorEnv(VectorEnv):
@@ -175,8 +176,7 @@ class SoloVectorEnv(VectorEnv):
     ) -> Info:
         last = self._games.observations(finished, vectors[finished], masks[finished])
         final = np.empty(self.num_envs, object)
-        for index, row in enumerate(finished.tolist()):
-            final[row] = one_of_batch(last, index)
+        final[finished] = np.fromiter(unbatched(last), object, len(finished))
         final_info = _info(np.zeros_like(masks), forfeited, ended)  # nothing is legal in a game that is over
         return {"final_obs": final, "_final_obs": ended, "final_info": final_info, "_final_info": ended.copy()}
 

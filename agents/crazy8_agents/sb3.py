@@ -41,14 +41,17 @@ class CrazyEightsVecEnv(VecEnv):
             {"action_mask": mask, "illegal_action": False, "TimeLimit.truncated": False} for mask in info["action_mask"]
         ]
         dones = terminated | truncated
-        for row in dones.nonzero()[0].tolist():
-            self.reset_infos[row] = {"action_mask": infos[row]["action_mask"], "illegal_action": False}
-            infos[row] = {
-                "action_mask": info["final_info"]["action_mask"][row],
-                "illegal_action": info["final_info"]["illegal_action"].item(row),
-                "TimeLimit.truncated": truncated.item(row),
-                "terminal_observation": info["final_obs"][row],
-            }
+        if len(finished := dones.nonzero()[0]):
+            final = info["final_info"]
+            masks, forfeits, lasts = final["action_mask"], final["illegal_action"], info["final_obs"]
+            for row in finished.tolist():
+                self.reset_infos[row] = {"action_mask": infos[row]["action_mask"], "illegal_action": False}
+                infos[row] = {
+                    "action_mask": masks[row],
+                    "illegal_action": forfeits.item(row),
+                    "TimeLimit.truncated": truncated.item(row),
+                    "terminal_observation": lasts[row],
+                }
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:

@@ -14,6 +14,8 @@ from crazy8_env.engine.state import OVER, State
 from crazy8_env.engine.turns import beside
 from crazy8_env.layout import AT, SEAT_WIDTH, STOCK_UNIT, TABLE_WIDTH, UNIT
 
+_QUOTIENTS = (np.arange(256) / 2 ** np.arange(8)[:, None]).astype(np.float32)  # [the unit's exponent, count]
+
 
 @inlined
 def _row(players: int, field: int, width: int, row: int) -> int:
@@ -38,35 +40,38 @@ def show(game: State, seat: int, observation: np.ndarray, mask: np.ndarray) -> i
 @inlined
 def observe(game: State, observer: int, out: np.ndarray) -> None:
     """Fill every entry of ``out``."""
-    hand, players = game.seats[observer].hand, game.rules.num_players
+    hand, players = game.seats[np.uint32(observer)].hand, game.rules.num_players
     _write_cards(out, AT.hand, hand)
     _write_cards(out, AT.discards, game.discarded)
     spread(out, AT.top_rank, 13, 1 << rank_of(game.top), 0)
     spread(out, AT.top_suit, 4, 1 << suit_of(game.top), 0)
     spread(out, AT.suit, 4, 1 << game.suit, 0)
     spread(out, AT.phase, 4, 1 << game.phase, 0)
-    out[AT.top_wild] = game.top_wild
-    out[AT.reversed] = game.direction < 0
-    out[AT.penalty] = _scaled(game.penalty, UNIT.penalty)
-    out[AT.draws] = _scaled(game.draws, UNIT.draws)
-    out[AT.played] = _scaled(game.played, UNIT.played)
-    out[AT.passes] = _scaled(game.passes, UNIT.passes)
-    out[AT.stock_size] = _scaled(game.stock_size, UNIT.stock_size)
+    out[AT.top_wild] = _small(game.top_wild, UNIT.top_wild)
+    out[AT.reversed] = _small(game.direction < 0, UNIT.reversed)
+    out[AT.penalty] = _small(game.penalty, UNIT.penalty)
+    out[AT.draws] = _small(game.draws, UNIT.draws)
+    out[AT.played] = _small(game.played, UNIT.played)
+    out[AT.passes] = _small(game.passes, UNIT.passes)
+    out[AT.stock_size] = _small(game.stock_size, UNIT.stock_size)
     out[AT.hands_played] = _scaled(game.hands_played, UNIT.hands_played)
+
+    index, to_act, dealer = np.int64(observer), game.player if game.phase != OVER else -1, game.dealer
     for row in range(players):
-        index = beside(game, observer, row)
-        seat = game.seats[index]
-        out[_row(players, AT.hand_sizes, 1, row)] = _scaled(seat.size, UNIT.hand_sizes)
+        seat = game.seats[np.uint32(index)]
+        out[_row(players, AT.hand_sizes, 1, row)] = _small(seat.size, UNIT.hand_sizes)
         out[_row(players, AT.scores, 1, row)] = _scaled(seat.score, UNIT.scores)
-        out[_row(players, AT.levels, 1, row)] = _scaled(seat.level, UNIT.levels)
-        out[_row(players, AT.to_act, 1, row)] = (index == game.player) & (game.phase != OVER)
-        out[_row(players, AT.dealer, 1, row)] = index == game.dealer
+        out[_row(players, AT.levels, 1, row)] = _small(seat.level, UNIT.levels)
+        out[_row(players, AT.to_act, 1, row)] = _small(index == to_act, UNIT.to_act)
+        out[_row(players, AT.dealer, 1, row)] = _small(index == dealer, UNIT.dealer)
         spread(out, _row(players, AT.called, 4, row), 4, seat.called, 0)
+        drew_on = seat.drew_on[0], seat.drew_on[1], seat.drew_on[2], seat.drew_on[3]  # read first, to be one vector
         for suit in range(4):
-            out[_row(players, AT.drew_on, 4, row) + suit] = _scaled(seat.drew_on[suit], UNIT.drew_on)
+            out[_row(players, AT.drew_on, 4, row) + suit] = _scaled(drew_on[suit], UNIT.drew_on)
         spread(out, _row(players, AT.lacks_suits, 4, row), 4, seat.lacks_suits, 0)
         spread(out, _row(players, AT.lacks_ranks, 13, row), 13, seat.lacks_ranks, 0)
-        out[_row(players, AT.lacks_except, 1, row)] = _scaled(seat.lacks_except, UNIT.lacks_except)
+        out[_row(players, AT.lacks_except, 1, row)] = _small(seat.lacks_except, UNIT.lacks_except)
+        index = index + 1 if index + 1 < players else 0
 
 
 @inlined
@@ -80,6 +85,12 @@ def _write_cards(out: np.ndarray, at: int, cards: Any) -> None:
 @inlined
 def _scaled(value: int, unit: int) -> np.float32:
     return np.float32(value) / np.float32(unit)
+
+
+@inlined
+def _small(count: int, unit: int) -> np.float32:
+    """The same for a count that fits a byte. Looking it up is quicker than converting it."""
+    return _QUOTIENTS[lowest(unit), np.uint8(count)]
 
 
 @compiled

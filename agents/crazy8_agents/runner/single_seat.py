@@ -1,7 +1,7 @@
 """Games seen from one seat, with agents in the others: what the Gymnasium and Stable-Baselines3 views share."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -112,10 +112,10 @@ class SingleSeatGames:
         return events
 
 
-def one_of_batch(observations: Any, row: int) -> Any:
+def unbatched(observations: Any) -> Iterable:
     if isinstance(observations, dict):
-        return {key: part[row] for key, part in observations.items()}
-    return observations[row]
+        return (dict(zip(observations, parts, strict=True)) for parts in zip(*observations.values(), strict=True))
+    return observations
 
 
 @cache

@@ -12,7 +12,7 @@ from crazy8_env.engine.jit.rng import below, branch
 from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.observe import show, write_state
 from crazy8_env.engine.score import forfeit, reward
-from crazy8_env.engine.state import ENDED, TERMINATED, TRUNCATED
+from crazy8_env.engine.state import ENDED, HAND_ENDED, TERMINATED, TRUNCATED
 
 
 @kernel
@@ -61,7 +61,10 @@ def advance(
     terminated: np.ndarray,
     truncated: np.ndarray,
 ) -> int:
-    """Step a range of games. Those that end are copied to ``finished[first:]`` and dealt again; returns how many."""
+    """Step a range of games. Those that end are copied to ``finished[first:]`` and dealt again; returns how many.
+
+    ``rewards``, ``terminated`` and ``truncated`` must hold zeros.
+    """
     ended = 0
     for index in range(first, last):
         game = games[index]
@@ -70,11 +73,12 @@ def advance(
             step_and_record(game, actions[index], windows, index)
         else:
             forfeit(game)
-        for seat in range(game.rules.num_players):
-            rewards[index, seat] = reward(game, seat)
-        terminated[index] = game.events & TERMINATED != 0
-        truncated[index] = game.events & TRUNCATED != 0
+        if game.events & HAND_ENDED:
+            for seat in range(game.rules.num_players):
+                rewards[index, seat] = reward(game, seat)
         if game.events & ENDED:
+            terminated[index] = game.events & TERMINATED != 0
+            truncated[index] = game.events & TRUNCATED != 0
             finished[first + ended] = game
             if windows is not None:
                 for place in range(windows.shape[1]):
@@ -89,7 +93,7 @@ def advance(
 
 @brief_kernel
 def sample(legal: np.ndarray, rng: np.ndarray, actions: np.ndarray) -> None:
-    """In two passes, because the second is vectorised only if the rng are not in it."""
+    """In two passes, because the second is vectorised only if it draws no random numbers."""
     for index in range(len(legal)):
         actions[index] = below(rng[0], count(legal[index]))
     for index in range(len(legal)):
