@@ -119,7 +119,8 @@ def decisions_of(batches: list[Played], rules: Rules, history: int, threads: int
         parts = split(len(batch.seeds), threads, _GAMES_FOR_A_THREAD)
         run_parts(_replay, parts, *batch, first_game, games, windows, next_rows, tuple(columns))
         first_game, first_row = first_game + len(batch.seeds), first_row + batch.decisions
-    return Decisions(**columns._asdict() | {"history": as_rows(columns.history) if history else None})
+    arrays: dict[str, Any] = columns._asdict() | {"history": as_rows(columns.history) if history else None}
+    return Decisions(**arrays)
 
 
 @kernel
@@ -151,7 +152,7 @@ def _replay(
             if windows is not None:
                 write_history(game, game.player, windows[first], out.history[row])
             out.action[row], out.reward[row] = action, 0
-            step_and_record(game, np.int64(action), windows, first)
+            step_and_record(game, np.int64(action), windows, first)  # type: ignore[arg-type]
             if game.events & HAND_ENDED:
                 for seat in range(len(seats)):
                     if next_row[seat] > seats[seat].first_row:  # else it has no decision yet to be paid for

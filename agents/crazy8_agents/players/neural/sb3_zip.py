@@ -60,7 +60,7 @@ class ZipPlayer(ScoringPlayer):
             weights = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
             kind = _kind_of(data)
             self.network = _actor(kind, weights, data)
-            inputs, outputs = self.network[0].in_features, self.network[-1].out_features
+            inputs, outputs = next(self.network.parameters()).shape[1], self.network[-1].out_features
             self.network(torch.zeros(inputs))  # fails unless the layers fit together
             if fits := (inputs, outputs) == (self.observation_size, NUM_ACTIONS):
                 _check_observations(data, Layout(rules))
