@@ -56,7 +56,8 @@ def observe(game: State, observer: int, out: np.ndarray) -> None:
     out[AT.stock_size] = _small(game.stock_size, UNIT.stock_size)
     out[AT.hands_played] = _scaled(game.hands_played, UNIT.hands_played)
 
-    index, to_act, dealer = np.int64(observer), game.player if game.phase != OVER else -1, game.dealer
+    index: Any = np.int64(observer)
+    to_act, dealer = game.player if game.phase != OVER else -1, game.dealer
     for row in range(players):
         seat = game.seats[np.uint32(index)]
         out[_row(players, AT.hand_sizes, 1, row)] = _small(seat.size, UNIT.hand_sizes)
