@@ -27,6 +27,7 @@ from crazy8_env.support.files import write_whole
 
 CONFIG, REPORT = "best_response.yaml", "probe.json"
 _DEALS = 2000
+_SHIPPED = ("ppo", "ppo-1")
 _ALONE, _AHEAD = "alone", "with look-ahead"
 
 
@@ -61,7 +62,7 @@ def probe(
     rules: str | Rules = "bicycle",
     *,
     deals: int | None = None,
-    beam: int = 16,
+    beam: int = 8,
     out: str | Path | None = None,
     resume: bool = False,
     progress: bool = True,
@@ -75,6 +76,8 @@ def probe(
     rules, beam = Rules.of(rules), whole_number("beam", beam, 0, 4096)
     deals = None if deals is None else whole_number("deals", deals, 2, 10**7)
     target, name = load_player(agent, rules), name_of_agent(agent)
+    if settings.get("start_from") in _SHIPPED:
+        settings["start_from"] = str(shipped(settings["start_from"], rules).folder)
     trains = settings.get("steps") != 0
     if not trains and (out or resume):
         raise ValueError("with steps=0 there is no run, so there is none to put in a folder or to resume")
@@ -135,8 +138,8 @@ def _starting_network(order: Order) -> dict[str, NetworkPlayer]:
         return {}
     own: dict[str, Any] = {"network": order.network or config.network} if config.network else {}
     player = load(Path(config.start_from), config.rules, transfer=True, **own)
-    is_ppo = config.rules.full_deck and Path(config.start_from) == shipped("ppo", config.rules).folder
-    return {"ppo" if is_ppo else config.start_from: player}
+    names = {shipped(name, config.rules).folder: name for name in _SHIPPED if config.rules.full_deck}
+    return {names.get(Path(config.start_from), config.start_from): player}
 
 
 def _player(checkpoint: Checkpoint, rules: Rules) -> NetworkPlayer:
@@ -160,6 +163,8 @@ def _measure(
     note = ""
     try:
         check_hand(rules, "look-ahead")
+        if beam and target.games_per_job < Player.games_per_job:
+            raise OutOfReach(f"{name} searches for each move, and is too slow to be asked about every line of play")
         if beam:
             players[_AHEAD] = Responder(networks[best], Target(target, name).trusted(), beam)
     except OutOfReach as reason:

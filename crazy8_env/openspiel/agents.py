@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyspiel
 from open_spiel.python.policy import Policy
 
 from crazy8_env.cards import NUM_ACTIONS
@@ -31,13 +32,17 @@ class OpenSpielAgent:
 
     history = 256  # more than can happen between two of a seat's moves
 
-    def __init__(self, player: Any, rules: str | Rules = "bicycle", seed: int | None = None) -> None:
+    def __init__(self, player: Any, rules: str | Rules = "bicycle", seed: int | None = 0) -> None:
         self.game, self._rng = load_game(rules), np.random.default_rng(seed)
         self._layout, seats = Layout(self.game.rules), self.game.num_players()
         self._players = list(player) if isinstance(player, Sequence) else [player] * seats
         if len(self._players) != seats:
             raise ValueError(f"give one policy or bot, or one for each of {seats} seats")
         for each in self._players:
+            if isinstance(each, pyspiel.ISMCTSBot):
+                raise ValueError(
+                    "pyspiel.ISMCTSBot crashes on games in Python; use open_spiel.python.algorithms.ismcts"
+                )
             if not hasattr(each, "step") and not hasattr(each, "action_probabilities"):
                 raise ValueError(f"a {type(each).__name__} is neither an OpenSpiel policy nor a bot")
 

@@ -79,6 +79,10 @@ class CrazyEightsGame(pyspiel.Game):
         )
         super().__init__(_TYPE, info, params or {})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own pickling loses what a game in Python keeps."""
+        return CrazyEightsGame, (self.get_parameters(),)
+
     def new_initial_state(self) -> "CrazyEightsState":
         return CrazyEightsState(self)
 
@@ -101,6 +105,9 @@ class CrazyEightsState(pyspiel.State):
     def __init__(self, game: CrazyEightsGame) -> None:
         super().__init__(game)
         self.node = game.root
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _state_after, (self.get_game(), self.history())
 
     def current_player(self) -> int:
         if self.node.is_chance:
@@ -140,6 +147,13 @@ class CrazyEightsState(pyspiel.State):
     def __str__(self) -> str:
         """The whole history, which OpenSpiel's algorithms take for the state's identity."""
         return " ".join(map(ACTION_NAMES.__getitem__, self.history()))
+
+
+def _state_after(game: CrazyEightsGame, history: list[int]) -> CrazyEightsState:
+    state = game.new_initial_state()
+    for action in history:
+        state.apply_action(action)
+    return state
 
 
 class Observer:

@@ -125,14 +125,15 @@ def exploit(
     resume: Resume = False,
     probe: Annotated[bool, Option("--probe", help="Probe on a small deck too, as any training option does.")] = False,
     deals: Annotated[int | None, Option(help="Fresh deals for the probe's result (2,000).")] = None,
-    beam: Annotated[int | None, Option(help="Positions that its look-ahead keeps at each depth (16).")] = None,
+    beam: Annotated[int | None, Option(help="Positions that its look-ahead keeps at each depth (8).")] = None,
 ) -> None:
     """Measure how far an agent can be exploited: exactly on a small deck, and otherwise by a probe's lower bound."""
     with _short_errors():
         from crazy8_agents.cli import common, exploiting, training
 
-        chosen = common.chosen_rules(rules, players, changes)
-        overrides = training.overrides(settings, seed=seed, steps=steps)
+        about_rules = [setting.removeprefix("env.") for setting in settings or [] if setting.startswith("env.")]
+        chosen = common.chosen_rules(rules, players, [*(changes or []), *about_rules])
+        overrides = training.overrides([each for each in settings or [] if not each.startswith("env.")], seed, steps)
         options = {name: value for name, value in {"deals": deals, "beam": beam}.items() if value is not None}
         if probe or overrides or options or out or resume or chosen.full_deck:
             exploiting.probe(agent, chosen, overrides, options, out, resume)

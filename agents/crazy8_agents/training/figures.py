@@ -50,7 +50,7 @@ def _draw_exploitability(axes: Any, lines: Mapping[str, Points]) -> None:
         measured = [point for point in points if point.get("exploitability") is not None]
         names = "steps", "exploitability", "exploitability_low", "exploitability_high"
         steps, means, low, high = (_column(measured, name) for name in names)
-        (line,) = axes.plot(steps, means, marker=".")
+        (line,) = axes.plot(steps, means, marker="o", linestyle=":")  # the points may lie far apart
         axes.fill_between(steps, low.clip(0), high, color=line.get_color(), alpha=0.2, linewidth=0)
     axes.set(xlabel="decisions", ylabel="exact exploitability, sampled policy", ylim=(0, None))
     axes.grid(alpha=0.3)
