@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Runs a command in a network namespace that has only loopback, so that Ray's open ports reach nobody.
 ISOLATED := unshare --user --map-root-user --net sh -c 'ip link set lo up && exec "$$0" "$$@"'
 
-.PHONY: setup train test lint benchmark benchmark-ray test-install test-slow test-ray test-examples
+.PHONY: setup train test lint benchmark benchmark-ray calibration test-install test-slow test-ray test-examples
 
 setup: .venv/ready
 
@@ -38,7 +38,10 @@ benchmark: setup
 	$(BIN)/python benchmarks/speed.py
 
 benchmark-ray: .venv/ready-ray
-	$(ISOLATED) $(BIN)/python benchmarks/cluster.py
+	PYTHONPATH=tests $(ISOLATED) $(BIN)/python benchmarks/cluster.py
+
+calibration: setup
+	PYTHONPATH=tests $(BIN)/python benchmarks/calibration.py
 
 test-install: setup
 	$(BIN)/pytest --quiet -m slow tests/test_install.py -k holds_every_file

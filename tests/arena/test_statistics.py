@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from calibration import CLOSE, LOPSIDED, coverage, edges_of, population, verdicts
 from crazy8_agents.arena.ratings import fit_strengths, rate_by_points, rate_by_wins
 from crazy8_agents.arena.statistics import Estimate, jackknife_margin
+from simulation import CLOSE, LOPSIDED, coverage, edges_of, population, verdicts
 
 SEATS = np.array([[1, 2, 0], [1, 1, 1], [0, 1, 2]])
 

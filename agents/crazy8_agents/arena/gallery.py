@@ -12,7 +12,7 @@ from crazy8_agents.arena.results import LineupResult
 from crazy8_agents.arena.schedule import Lineup
 from crazy8_agents.arena.tournament import Tournament
 from crazy8_agents.players.baselines import Baseline
-from crazy8_env.game import Opening
+from crazy8_env.opening import Opening
 from crazy8_env.replay import Replay
 from crazy8_env.rules import Rules
 from crazy8_env.support.files import write_whole

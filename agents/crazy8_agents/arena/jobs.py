@@ -16,7 +16,7 @@ from crazy8_agents.arena.seeding import SeededPlayer, globals_kept
 from crazy8_agents.players.external import as_player
 from crazy8_agents.players.player import Player
 from crazy8_env.engine.state import seed_from
-from crazy8_env.game import Opening
+from crazy8_env.opening import Opening
 from crazy8_env.replay import MAX_ACTIONS, Replay
 from crazy8_env.rules import Rules
 
