@@ -10,15 +10,16 @@ from pathlib import Path
 import pytest
 
 from crazy8_agents.training import run_folder
-from helpers import ROOT, TINY
+from helpers import ROOT, TINY, weights_of
 
 pytestmark = pytest.mark.slow
 
 
 def test_training_killed_at_twenty_random_moments_ends_like_an_unbroken_run():
     def command(folder):
+        resume = ["--resume"] if Path(folder, "config.yaml").exists() else []
         settings = ["--steps", "3e5", "checkpoints=300", "opponents={self: 1, past: 1, random: 1}", *TINY]
-        return [sys.executable, ROOT / "train.py", "--config", "house.yaml", "--out", folder, "--resume", *settings]
+        return [sys.executable, ROOT / "train.py", "--config", "house.yaml", "--out", folder, *resume, *settings]
 
     subprocess.run(command("whole"), check=True)
     rng = random.Random(0)
@@ -32,5 +33,4 @@ def test_training_killed_at_twenty_random_moments_ends_like_an_unbroken_run():
             process.kill()
         assert process.returncode == -signal.SIGKILL
     subprocess.run(command("broken"), check=True)
-    whole, broken = ((run_folder.newest(Path(name)) / "model.safetensors").read_bytes() for name in ("whole", "broken"))
-    assert whole == broken
+    assert weights_of("whole") == weights_of("broken")

@@ -109,11 +109,12 @@ def advance(
 ) -> None:
     """Play on in a range of ``rows``. ``given`` is empty, or has for each its seed if ``deal``, or else its action."""
     for index in range(first, last):
-        row, action = rows[index], np.int64(_NO_ACTION)
+        row = rows[index]
+        action: Any = np.int64(_NO_ACTION)  # Numba would compile `_play_on` once more for a constant
         game, episode = games[row], episodes[row]
         if deal:
             _open_episode(game, episode, rngs[row], np.uint64(given[index]) if len(given) else next_seed(game))
             open_window(game, windows, row)
         elif len(given):
             action = max(given[index], -1)
-        waiting[row] = _play_on(game, episode, rngs[row], log[row], windows, row, strategies, action)  # type: ignore[arg-type]
+        waiting[row] = _play_on(game, episode, rngs[row], log[row], windows, row, strategies, action)

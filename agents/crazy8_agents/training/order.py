@@ -33,7 +33,7 @@ class Order:
             origin = str(path)
         saved = {} if resumed is None else run_folder.saved_settings(resumed)
         settings = overlaid(overlaid(saved, settings), dict(changes))
-        network, agents = settings.get("network"), {}
+        network, agents = settings.get("network"), dict[str, Any]()
         if network is None or isinstance(network, str):
             network = None
         else:

@@ -91,6 +91,7 @@ class Trainer(MaskablePPO):
         self.runner.threads = torch.get_num_threads()
         self.env = self.runner  # type: ignore[assignment]
 
+        _keep_freed_memory()
         self._quota = config.games * config.rollout
         rows = torch.empty((self._quota + config.games, network.row_width), dtype=torch.int8, device=self.device)
         self.buffer = SeatBuffer(rows, returns_for(self.runner.games, config), config.minibatches)
@@ -201,3 +202,10 @@ class Trainer(MaskablePPO):
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             callback = ConvertCallback(lambda *_: between_rollouts())
             self.learn(self.config.steps - self.num_timesteps, callback, reset_num_timesteps=False)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the system, and pays page faults for the next, until it has seen a larger
+    one freed. That is up to a fifth of an update.
+    """
+    np.empty(31 * 2**20, np.uint8)
