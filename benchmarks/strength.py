@@ -1,19 +1,90 @@
-"""The shipped network alone against a field of each baseline, for every preset and table size that it covers."""
+"""How strong the shipped agents are. Prints Markdown. None of these deals or rule sets was trained or tuned on."""
 
-from crazy8_agents.arena.leaderboard import against_each
-from crazy8_agents.arena.report import rate_text
+import argparse
+
+import numpy as np
+
+import crazy8_agents
+from crazy8_agents.arena.score import score
 from crazy8_agents.players.baselines import BASELINES
-from crazy8_env import PRESETS, Rules
+from crazy8_env import Rules
+from crazy8_env.rule_family import RuleFamily
+from crazy8_env.rules import FULL_DECK_PRESETS
 from timing import table
 
 
-def row(preset, players):
-    deals = 300_000 if (preset, players) == ("bicycle", 4) else 200 if preset == "countdown" else 2000
-    rates = against_each("ppo", list(BASELINES), Rules.of(preset, num_players=players), deals)
-    hardest = min(rates, key=rates.get)
-    return preset, players, f"{1 / players:.1%}", rate_text(*rates["long_suit"]), hardest, rate_text(*rates[hardest])
+def played(agent, field, rules, deals):
+    return score(crazy8_agents.load(agent, rules), crazy8_agents.load(field, rules), rules, deals)
 
+
+def figure(result, rules):
+    """What the rules reward, and its 95% interval."""
+    if rules.reward == "points":
+        return result.mean_points, result.mean_points_low, result.mean_points_high
+    return result.win_rate, result.win_rate_low, result.win_rate_high
+
+
+def text(result, rules):
+    mean, low, high = figure(result, rules)
+    truncated = f", {result.truncated:.2%} truncated" if result.truncated else ""
+    if rules.reward == "points":
+        return f"{mean:+.1f} ({low:+.1f} to {high:+.1f}){truncated}"
+    return f"{mean:.1%} ({100 * low:.1f} to {100 * high:.1f}){truncated}"
+
+
+def _headline(agent, deals):
+    contests = {
+        "hands against long_suit": ("long_suit", Rules(), deals),
+        "hands against ppo-1": ("ppo-1", Rules(), deals),
+        "points a hand against rulebook": ("rulebook", Rules(reward="points"), deals),
+        "matches to 100 against rulebook": ("rulebook", Rules(target_score=100), deals // 6),
+    }
+    rows = (
+        (name, f"{size:,}", text(played(agent, field, rules, size), rules))
+        for name, (field, rules, size) in contests.items()
+    )
+    table(f"{agent}, two players, bicycle", ["", "deals", agent], rows)
+
+
+def ppo():
+    _headline("ppo", 24_000)
+
+
+def champion():
+    _headline("champion", 300)
+
+
+def presets():
+    def row(preset):
+        deals = 400 if preset == "countdown" else 4000
+        tables = [Rules.of(preset, num_players=players) for players in (2, 3, 4, 6)]
+        assert not any(played("ppo", "ppo", rules, deals // 4).truncated for rules in tables)
+        return preset, *(text(played("ppo", "long_suit", rules, deals), rules) for rules in tables)
+
+    table("ppo alone against long_suit", ["", "2 players", "3", "4", "6"], map(row, FULL_DECK_PRESETS))
+
+
+def random_rules(count=50, moves=600_000):
+    """Against whichever baseline ppo does worst against. Each contest gets about that many moves."""
+    rng, rows = np.random.default_rng(2027), []
+    for _ in range(count):
+        rules = RuleFamily({"rules": "any"}).draw(rng)
+        even = 0 if rules.reward == "points" else 1 / rules.num_players
+        deals = min(max(8 * moves // played("ppo", "rulebook", rules, 8).moves, 20), 20_000)
+        results = {name: played("ppo", name, rules, deals) for name in BASELINES[1:]}
+        hardest = min(results, key=lambda name: figure(results[name], rules))
+        _, low, high = figure(results[hardest], rules)
+        verdict = "ahead" if low > even else "behind" if high < even else "not told apart"
+        rows.append((rules, f"{deals:,}", hardest, text(results[hardest], rules), verdict))
+    table("ppo under random rules", ["rules", "deals", "hardest baseline", "ppo", ""], rows)
+    verdicts = [verdict for *_, verdict in rows]
+    print(*(f"\n{verdict}: {verdicts.count(verdict)}" for verdict in ("ahead", "not told apart", "behind")))
+
+
+SECTIONS = {section.__name__: section for section in (ppo, champion, presets, random_rules)}
 
 if __name__ == "__main__":
-    headings = ["preset", "players", "even", "against long_suit", "hardest baseline", "against it"]
-    table("Wins of ppo", headings, (row(preset, players) for preset in PRESETS for players in range(2, 6)))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; all by default")
+    for name in parser.parse_args().sections or SECTIONS:
+        SECTIONS[name]()

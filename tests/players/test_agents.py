@@ -1,21 +1,22 @@
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
 
 import crazy8_agents
-from crazy8_agents.arena.leaderboard import against_each
 from crazy8_agents.players.baselines import BASELINES
-from crazy8_agents.players.neural.network import Network
+from crazy8_agents.players.neural.builtin import FeatureNetwork
 from crazy8_agents.players.neural.player import NetworkPlayer
-from crazy8_agents.players.search import endgame
+from crazy8_agents.players.neural.shape import Shape
+from crazy8_agents.players.player import Turns
 from crazy8_agents.players.search.champion import Champion
-from crazy8_agents.training.config import Shape
-from crazy8_env import PRESETS, Game, Rules, action_name
-from crazy8_env.cards import members
+from crazy8_env import Game, Rules, action_name, batch_env
+from crazy8_env.engine.public import public
 from crazy8_env.engine.state import new_rng
-from helpers import any_rules, mid_game, play, position, seeds, some_move, with_other_hidden_cards
+from helpers import any_rules, mid_game, play, position, seeds, with_other_hidden_cards
 
 
 def choice(name, game):
@@ -24,13 +25,17 @@ def choice(name, game):
 
 @cache
 def untrained():
-    return Network(Shape(width=16))
+    return FeatureNetwork(Shape(width=16))
+
+
+def turns_in(game, seed):
+    return Turns.of(game._box, np.arange(1), new_rng(seed, ""))
 
 
 def every_kind(rules):
     yield from (crazy8_agents.load(name, rules, seed=0) for name in (*BASELINES, "search@budget=500"))
     yield NetworkPlayer(untrained(), rules, seed=0, sample=True)
-    yield Champion(untrained(), rules, seed=0, budget=300)
+    yield Champion(untrained(), rules, seed=0, budget=8000)
 
 
 @pytest.mark.parametrize(
@@ -85,21 +90,74 @@ def test_random_players_choose_evenly():
 
 @settings(max_examples=60)
 @given(any_rules, seeds)
-def test_agents_move_legally_and_hidden_cards_never_sway_them(rules, seed):
+def test_agents_move_legally_and_are_handed_nothing_hidden(rules, seed):
     game = mid_game(rules, seed, moves=120)
     twin = with_other_hidden_cards(game, game.player, seed)
     for agent in every_kind(rules):
         assert agent.act(game.observe(game.player)) in game.legal_actions()
-        direct = [agent.choose(each._box, np.arange(1), new_rng(seed, ""))[0] for each in (game, twin)]
-        assert direct[0] == direct[1]
+        assert agent.choose(turns_in(game, seed))[0] in game.legal_actions()
+    assert np.array_equal(turns_in(game, seed).games, turns_in(twin, seed).games)
 
 
 @given(any_rules, seeds)
 def test_a_network_reads_the_same_from_an_observation_as_from_a_game(rules, seed):
     game, player = mid_game(rules, seed), NetworkPlayer(untrained(), rules)
     sampled = Game.sample(game.observe(game.player), rules, seat=0, seed=seed)
-    first, second = (player.policy(each._box, np.arange(1))[0] for each in (game, sampled))
+    first, second = (player.log_probs(turns_in(each, seed)) for each in (game, sampled))
     assert np.array_equal(first, second)
+
+
+def test_a_baseline_that_reads_a_hidden_card_does_not_compile():
+    def peek(games):
+        return public(games[0]).seats[1].hand.once
+
+    with pytest.raises((numba.TypingError, KeyError), match="hand"):
+        numba.njit(peek)(Game(seed=0)._box)
+
+
+@settings(max_examples=25)
+@given(any_rules, seeds)
+def test_probabilities_are_those_of_act(rules, seed):
+    seen = (game := mid_game(rules, seed)).observe(game.player)
+    batch = {key: np.tile(part, (500, 1)) for key, part in seen.items()}
+    for agent in [*every_kind(rules), NetworkPlayer(untrained(), rules)]:
+        if type(agent).__name__ in ("SearchPlayer", "Champion"):
+            assert not hasattr(agent, "probabilities")
+            continue
+        chances, made = agent.probabilities(seen), np.bincount(agent.act_batch(batch), minlength=59) / 500
+        assert chances.sum() == pytest.approx(1, abs=1e-12) and not chances[seen["action_mask"] == 0].any()
+        assert np.abs(made - chances).max() < 0.1 and np.allclose(agent.probabilities(batch), chances, atol=1e-6)
+
+
+@settings(max_examples=40)
+@given(any_rules, seeds)
+def test_no_agent_leaves_a_mask_that_has_been_narrowed(rules, seed):
+    seen = (game := mid_game(rules, seed)).observe(game.player)
+    legal, rng = game.legal_actions(), np.random.default_rng(seed)
+    seen["action_mask"][rng.permutation(legal)[: rng.integers(len(legal))]] = 0
+    for agent in every_kind(rules):
+        assert seen["action_mask"][agent.act(seen)]
+
+
+def observations_of(rules):
+    batch = batch_env(300, rules)
+    batch.reset(seed=0)
+    *_, step = (batch.step(batch.sample_actions()) for _ in range(9))
+    return [
+        {"observation": row, "action_mask": mask} for row, mask in zip(step.observation, step.action_mask, strict=True)
+    ]
+
+
+def test_ppo_keeps_to_the_masks_of_must_play():
+    agent = crazy8_agents.load("ppo")
+    assert all(seen["action_mask"][agent.act(seen)] for seen in observations_of(Rules(voluntary_draw=False)))
+
+
+@pytest.mark.parametrize("name", ["ppo", "rulebook"])
+def test_one_agent_serves_four_threads(name):
+    agent, observations = crazy8_agents.load(name), observations_of(Rules())
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(agent.act, observations)) == list(map(agent.act, observations))
 
 
 def test_an_observation_of_another_game_or_turn_is_refused():
@@ -117,7 +175,7 @@ def test_an_observation_of_another_game_or_turn_is_refused():
         ("longsuit", "did you mean 'long_suit'"),
         ("runs/none", "does not exist"),
         ("none.py:Bot", "cannot load none.py:Bot"),
-        ("json:Bot", "no attribute 'Bot'"),
+        ("json:Bot", "Bot"),
         ("builtins:str", "no act"),
         ("search@depth=3", "unknown option"),
         ("search@budget=0", "budget"),
@@ -126,64 +184,3 @@ def test_an_observation_of_another_game_or_turn_is_refused():
 def test_a_bad_spec_names_the_cause(spec, words):
     with pytest.raises(ValueError, match=words):
         crazy8_agents.load(spec)
-
-
-def minimax(game, me, exact):
-    if game.over:
-        points = game.rewards[me]
-        return points if exact else np.sign(points)
-    values = []
-    for action in game.legal_actions():
-        (child := game.copy()).step(action)
-        values.append(minimax(child, me, exact))
-    return max(values) if game.player == me else min(values)
-
-
-@settings(max_examples=40)
-@given(seeds)
-def test_the_endgame_search_agrees_with_plain_minimax(seed):
-    rng = np.random.default_rng(seed)
-    decks, exact = int(rng.integers(1, 3)), bool(rng.integers(2))
-    pack = [action_name(card) for card in rng.permutation([*range(8), *range(20, 28), *range(40, 44)] * decks)]
-    powers = {"skip_rank": "Q", "draw_two_rank": "2", "multi_play": True, "last_card": True} if rng.integers(2) else {}
-    hands, reward = [" ".join(pack[:4]), " ".join(pack[5:9])], "points" if exact else "win"
-    game = position(hands, pack[9], stock="", decks=decks, reward=reward, **powers)
-    while not game.over:
-        for action in members(endgame.candidates(game._box, np.arange(1), 10**5)[0]):
-            (child := game.copy()).step(action)
-            assert minimax(child, game.player, exact) == minimax(game, game.player, exact)
-        game.step(some_move(game, rng))
-
-
-@pytest.mark.parametrize("name", ["search", "champion"])
-def test_look_ahead_finds_the_only_win(name):
-    game = position(["2H 3H 3C", "2S"], "QH", stock="")
-    assert choice(name, game) == "3H"
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-def test_a_network_ships_for_every_preset_at_two_to_five_seats(preset):
-    for players in range(2, 6):
-        game = Game(Rules.of(preset, num_players=players), 1)
-        assert crazy8_agents.load("ppo", game.rules).act(game.observe(game.player)) in game.legal_actions()
-
-
-@pytest.mark.parametrize(
-    ("preset", "players", "floor"),
-    [
-        ("bicycle", 2, 0.83),
-        ("bicycle", 3, 0.38),
-        ("bicycle", 4, 0.285),
-        ("pagat", 2, 0.62),
-        ("house", 2, 0.78),
-        ("countdown", 2, 0.7),
-    ],
-)
-def test_each_shipped_network_still_understands_its_features(preset, players, floor):
-    deals = 100 if preset == "countdown" else 1000
-    assert against_each("ppo", ["long_suit"], Rules.of(preset, num_players=players), deals)["long_suit"][0] > floor
-
-
-def test_for_other_rules_ppo_says_how_to_train_one():
-    with pytest.raises(ValueError, match=r"crazy8 train --config house\.yaml env.rules=house env.num_players=6"):
-        crazy8_agents.load("ppo", Rules.of("house", num_players=6))

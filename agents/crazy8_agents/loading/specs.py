@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from crazy8_agents.loading.classes import find_class, load_class
 from crazy8_agents.loading.settings import assignments
@@ -70,7 +70,7 @@ def _load_named(name: str, rules: Rules, seed: int | None, options: dict[str, An
         return _load_checkpoint(checkpoint, name, rules, seed, **options)
     from crazy8_agents.players.search.champion import Champion
 
-    return Champion(checkpoint.network(rules), rules, seed, **options)
+    return Champion(cast(Any, checkpoint.network(rules)), rules, seed, **options)
 
 
 def _load_path(path: Path, rules: Rules, seed: int | None, options: dict[str, Any]) -> Any:

@@ -86,7 +86,7 @@ class CustomNetwork(Network):
                 logits, values = self._call({key: torch.tensor(part) for key, part in seen.items() if part is not None})
             if not (logits.requires_grad or values.requires_grad):
                 raise ValueError(f"{self.name}.forward must return tensors through which a gradient can flow")
-            if not (logits[step.action_mask > 0].isfinite().all() and values.isfinite().all()):
+            if not (logits[torch.from_numpy(step.action_mask > 0)].isfinite().all() and values.isfinite().all()):
                 raise ValueError(f"{self.name}.forward must return finite numbers, and at a first move it does not")
 
 

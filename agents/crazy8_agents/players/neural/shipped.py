@@ -11,8 +11,9 @@ WEIGHTS = Path(__file__).parent / "weights"
 def shipped(name: str, rules: Rules) -> Checkpoint:
     """The network that ``ppo`` and ``champion`` use under these rules, or the frozen one of ``ppo-1``."""
     if name == "ppo-1":
-        return Checkpoint.open(WEIGHTS / "heads_up")
+        return Checkpoint.open(WEIGHTS / name)
     if not rules.full_deck:
         raise ValueError(f"{name} plays the full deck only; `crazy8 train --config tiny.yaml` trains for a small one")
-    checkpoints = [Checkpoint.open(folder) for folder in sorted(WEIGHTS.glob("*"))]
-    return next((each for each in checkpoints if each.serves(rules)), checkpoints[-1])
+    if rules.num_players > 2:
+        return Checkpoint.open(WEIGHTS / "many_players")
+    return Checkpoint.open(WEIGHTS / ("two_reshuffling" if rules.reshuffle else "two_players"))

@@ -8,7 +8,7 @@ from crazy8_agents.players.player import Turns
 from crazy8_agents.players.search.control import most_pressing
 from crazy8_env.engine.determinize import determinize
 from crazy8_env.engine.jit.bits import count, rank_of
-from crazy8_env.engine.jit.compiler import compiled, inlined, kernel
+from crazy8_env.engine.jit.compiler import brief_kernel, compiled, inlined, kernel
 from crazy8_env.engine.jit.rng import branch
 from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.score import PACK_POINTS
@@ -38,6 +38,12 @@ def candidates(turns: Turns, budget: int) -> np.ndarray:
     space = _Workspace(np.empty(_DEEPEST, GAME), np.empty(_DEEPEST, _FRAME), memory, np.zeros(1, _SEARCH))
     _narrow(turns.games, budget, space, found := turns.legal.copy())
     return found
+
+
+@brief_kernel
+def is_open(box: np.ndarray) -> bool:
+    """Whether each player of the game in ``box`` knows all the cards."""
+    return _is_open(box[0])
 
 
 @inlined

@@ -45,8 +45,8 @@ def encode(
         _position(plan, public(game), known, row)
         if with_hidden:
             _hidden(plan, game, known, row)
-        for slot in range(plan.moves_at, end, plan.move_width):
-            _move(plan, public(game), known, lowest(actions), row[slot:])
+        for slot in range(count(actions)):
+            _move(plan, public(game), known, lowest(actions), row[plan.moves_at + slot * plan.move_width :])
             actions &= actions - 1
 
 

@@ -1,0 +1,84 @@
+"""Exact endgames, beliefs and look-ahead."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import crazy8_agents
+from crazy8_agents.players.player import Turns
+from crazy8_agents.players.search import endgame
+from crazy8_agents.players.search.beliefs import likely_worlds
+from crazy8_agents.players.search.lookahead import move_values
+from crazy8_env import action_name
+from crazy8_env.batch import look
+from crazy8_env.cards import members
+from crazy8_env.engine.kernels.audit import check_games
+from crazy8_env.engine.state import new_rng
+from helpers import any_rules, ids, mid_game, play, position, seeds, some_move
+
+
+def turns_in(game):
+    return Turns.of(game._box, np.arange(1), new_rng(0, ""))
+
+
+def minimax(game, me, exact):
+    if game.over:
+        points = game.rewards[me]
+        return points if exact else np.sign(points)
+    values = []
+    for action in game.legal_actions():
+        (child := game.copy()).step(action)
+        values.append(minimax(child, me, exact))
+    return max(values) if game.player == me else min(values)
+
+
+@settings(max_examples=40)
+@given(seeds)
+def test_the_endgame_search_agrees_with_plain_minimax(seed):
+    rng = np.random.default_rng(seed)
+    decks, exact = int(rng.integers(1, 3)), bool(rng.integers(2))
+    pack = [action_name(card) for card in rng.permutation([*range(8), *range(20, 28), *range(40, 44)] * decks)]
+    powers = {"skip_rank": "Q", "draw_two_rank": "2", "multi_play": True, "last_card": True} if rng.integers(2) else {}
+    hands, reward = [" ".join(pack[:4]), " ".join(pack[5:9])], "points" if exact else "win"
+    game = position(hands, pack[9], stock="", decks=decks, reward=reward, **powers)
+    while not game.over:
+        for action in members(endgame.candidates(turns_in(game), 10**5)[0]):
+            (child := game.copy()).step(action)
+            assert minimax(child, game.player, exact) == minimax(game, game.player, exact)
+        game.step(some_move(game, rng))
+
+
+@pytest.mark.parametrize("name", ["search", "champion"])
+def test_look_ahead_finds_the_only_win(name):
+    game = position(["2H 3H 3C", "2S"], "QH", stock="")
+    assert action_name(crazy8_agents.load(name).act(game.observe(0))) == "3H"
+
+
+@given(any_rules, seeds)
+def test_worlds_agree_with_the_observation_whatever_is_believed(rules, seed):
+    game, beliefs = mid_game(rules, seed, 150), np.random.default_rng(seed).normal(0, 3, (3, 5)).astype(np.float32)
+    worlds = likely_worlds(turns_in(game).games, beliefs, 4, 2)
+    check_games(worlds)
+    seen, _ = look(worlds, np.arange(8), worlds["player"], game.layout.size)
+    assert (seen == game.observe(game.player)["observation"]).all() and np.array_equal(worlds[::2], worlds[1::2])
+
+
+def test_the_network_believes_that_who_drew_on_a_suit_lacks_it():
+    hands = ["3H 4C 5C 9S", "2C 6C 7C TC", "4H 2S 3S 4S", "5H 5D 6D 7D"]
+    game = play(position(hands, "QH", rules="pagat"), "3H,draw,4H,5H")
+    network, turns = crazy8_agents.load("ppo", game.rules).network, turns_in(game)
+    beliefs = network.beliefs(network.read(turns.games, np.arange(1), turns.legal)[0]).detach().numpy()[0]
+
+    def hearts_of_the_next_player(beliefs):
+        hands = likely_worlds(turns.games, beliefs, 500, 1)["seats"]["hand"]["once"][:, 1]
+        return np.bitwise_count(hands & sum(1 << card for card in range(2, 52, 4))).mean()
+
+    assert hearts_of_the_next_player(beliefs) < 0.7 * hearts_of_the_next_player(0 * beliefs)
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_move_is_valued_for_the_player_who_makes_it(players):
+    game = position(["3H 3C", "4C", "5S 6S"][:players], "3D", stock="")
+    network = crazy8_agents.load("ppo", game.rules).network
+    values = move_values(network, np.repeat(game._box, 2), np.array(ids("3H 3C")), depth=4)
+    assert values == pytest.approx(np.array([1, -1 / (players - 1)]) * np.sqrt(players - 1))
