@@ -1,6 +1,7 @@
 """The options of a game, their presets, and the combinations that are refused."""
 
 from dataclasses import asdict, dataclass, fields
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -108,16 +109,7 @@ class Rules:
 
     def __str__(self) -> str:
         """The nearest preset and what differs from it, such as ``house, 4 players, last_card=False``."""
-        mine, descriptions = asdict(self), []
-        for preset in PRESETS:
-            try:
-                theirs = asdict(Rules.of(preset, num_players=self.num_players))
-            except ValueError:  # not every preset can seat every table
-                continue
-            changes = [f"{name}={value}" for name, value in mine.items() if value != theirs[name]]
-            descriptions.append([preset, f"{self.num_players} players", *changes])
-        nearest = min(descriptions, key=len)
-        return ", ".join(nearest)
+        return _described(self)
 
     def _check_deal(self) -> None:
         dealt, pack, eights = self.num_players * self.hand_size, len(self.cards) * self.decks, self.suits * self.decks
@@ -183,3 +175,17 @@ def _checked_ranks(value: Any) -> str:
     if "8" not in ranks:
         raise ValueError(f"ranks must hold the eight, and {ranks!r} does not")
     return "".join(sorted(ranks, key=RANKS.index))
+
+
+@lru_cache(maxsize=256)  # every rendering asks
+def _described(rules: Rules) -> str:
+    mine, descriptions = asdict(rules), []
+    for preset in PRESETS:
+        try:
+            theirs = asdict(Rules.of(preset, num_players=rules.num_players))
+        except ValueError:  # not every preset can seat every table
+            continue
+        changes = [f"{name}={value}" for name, value in mine.items() if value != theirs[name]]
+        descriptions.append([preset, f"{rules.num_players} players", *changes])
+    nearest = min(descriptions, key=len)
+    return ", ".join(nearest)
