@@ -207,7 +207,7 @@ def fail(*_):
         (agent_with(history=5000), "history must be"),
         (Picks, "not its class"),
         (3, "no act"),
-        (crazy8_agents.load("greedy", "house"), "was loaded for"),
+        (crazy8_agents.load("search", "house"), "was loaded for"),
     ],
 )
 def test_a_faulty_agent_is_named_before_any_folder_is_made(agent, cause):

@@ -160,6 +160,11 @@ def test_one_agent_serves_four_threads(name):
         assert list(pool.map(agent.act, observations)) == list(map(agent.act, observations))
 
 
+def test_a_live_baseline_sits_at_any_table():
+    data = crazy8_agents.collect([crazy8_agents.load("greedy")], "house", games=3, seed=0, num_players=3)
+    assert np.array_equal(data.action, crazy8_agents.collect("greedy", "house", games=3, seed=0, num_players=3).action)
+
+
 def test_an_observation_of_another_game_or_turn_is_refused():
     agent = crazy8_agents.load("long_suit")
     with pytest.raises(ValueError, match="199 numbers"):

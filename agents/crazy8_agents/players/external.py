@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from crazy8_agents.players.baselines import BASELINES, Baseline
 from crazy8_agents.players.player import ASK_ALWAYS, UNSTARTED, Player, Turns
 from crazy8_agents.players.user_code import check_signature, user_code
 from crazy8_env.cards import NUM_ACTIONS, checked_action, illegal_action
@@ -129,9 +130,11 @@ class ExternalPlayer(Player):
 
 
 def as_player(agent: Any, rules: Rules, forfeits: bool = False, name: str | None = None) -> Player:
-    """Any agent as a `Player`. A built-in one plays only under the rules that it was loaded for."""
+    """Any agent as a `Player`. A baseline plays any rules, and a search or network those it was loaded for."""
     if not isinstance(agent, Player):
         return ExternalPlayer(agent, rules, forfeits, name)
+    if isinstance(agent, Baseline) and agent.rules != rules:
+        return Baseline(BASELINES[agent.strategy], rules)
     if Rules.of(agent.rules, max_steps=rules.max_steps, max_reshuffles=rules.max_reshuffles) != rules:
         raise ValueError(f"{name or 'an agent'} was loaded for ({agent.rules}), not for ({rules})")
     return agent
