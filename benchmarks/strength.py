@@ -64,6 +64,12 @@ def presets():
     table("ppo alone against long_suit", ["", "2 players", "3", "4", "6"], map(row, FULL_DECK_PRESETS))
 
 
+def champion_against_ppo():
+    contests = [(Rules(num_players=4), 500), (Rules.of("house"), 150)]
+    rows = ((rules, deals, text(played("champion", "ppo", rules, deals), rules)) for rules, deals in contests)
+    table("champion alone against ppo", ["", "deals", "wins"], rows)
+
+
 def random_rules(count=50, moves=600_000):
     """Against whichever baseline ppo does worst against. Each contest gets about that many moves."""
     rng, rows = np.random.default_rng(2027), []
@@ -81,7 +87,7 @@ def random_rules(count=50, moves=600_000):
     print(*(f"\n{verdict}: {verdicts.count(verdict)}" for verdict in ("ahead", "not told apart", "behind")))
 
 
-SECTIONS = {section.__name__: section for section in (ppo, champion, presets, random_rules)}
+SECTIONS = {section.__name__: section for section in (ppo, champion, presets, champion_against_ppo, random_rules)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

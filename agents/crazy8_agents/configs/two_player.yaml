@@ -1,4 +1,4 @@
-# Self-play on exactly crazy8_env.env(). About three minutes on two cores.
+# Self-play on exactly crazy8_env.env(). About two minutes on two cores.
 env:
   rules: bicycle
   num_players: 2
