@@ -157,18 +157,6 @@ class CrazyEights(AECEnv):
             raise unknown("agent", agent, self.possible_agents)
         return self.game.observe(self._seats[agent], self.history_length)
 
-    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """PettingZoo's own, less a call and two checks that are a twentieth of the loop."""
-        agent = self.agent_selection
-        seen = self.game.observe(self._seats[agent], self.history_length) if observe else None
-        return (
-            seen,
-            self._cumulative_rewards[agent],
-            self.terminations[agent],
-            self.truncations[agent],
-            self.infos[agent],
-        )
-
     def agent_iter(self, max_iter: int = 2**63) -> AECIterable:
         return _Agents(self, max_iter)
 
