@@ -18,6 +18,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
+from crazy8_env.engine.jit.parts import Part, lower_as
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Without Numba's runtime (_nrt) nothing can allocate, and no array pays for reference counts.
@@ -27,12 +29,28 @@ _IMPORT = re.compile(r"^(?:from|import) (crazy8_[\w.]+)(?: import (\([^)]*\)|.*)
 
 def compiled(function: F) -> F:
     """Compile a function that only compiled code calls."""
-    return cast(F, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(F, Part(function, **_OPTIONS))
 
 
 def inlined(function: F) -> F:
     """As `compiled`, and always merged into its caller."""
-    return cast(F, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+    return cast(F, Part(function, forceinline=True, **_OPTIONS))
+
+
+def also_compiled(function: F) -> F:
+    """Leave a function as it is for Python, and let compiled code call it too."""
+    compiled_form_of(function)(function)
+    return function
+
+
+def compiled_form_of(original: Callable[..., Any]) -> Callable[[F], F]:
+    """Where compiled code calls ``original``, have it run the decorated function. Its sums may be made in any order."""
+
+    def register(function: F) -> F:
+        lower_as(original, Part(function, fastmath={"reassoc", "nsz"}, **_OPTIONS))
+        return function
+
+    return register
 
 
 def kernel(function: F, nogil: bool = True) -> F:
@@ -122,8 +140,8 @@ class _ProjectCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first load all of its compiler's tables. Code without its runtime needs none of them to run.
-        if (overload := self._load_overload(sig, target_context)) is not None:
-            return overload
+        if (loaded := self._load_overload(sig, target_context)) is not None:
+            return loaded
         _announce()
         target_context.refresh()
         return None
