@@ -66,8 +66,8 @@ class SameNetwork(MaskableActorCriticPolicy):
         return values, distribution.log_prob(actions), distribution.entropy()
 
     def predict_values(self, obs):
-        rows, _ = self.read(obs)
-        return self.network.values(rows)
+        _, values = self.network(*self.read(obs))
+        return values
 
 
 def stock_ppo(policy, **settings):

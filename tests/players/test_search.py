@@ -66,8 +66,8 @@ def test_worlds_agree_with_the_observation_whatever_is_believed(rules, seed):
 def test_the_network_believes_that_who_drew_on_a_suit_lacks_it():
     hands = ["3H 4C 5C 9S", "2C 6C 7C TC", "4H 2S 3S 4S", "5H 5D 6D 7D"]
     game = play(position(hands, "QH", rules="pagat"), "3H,draw,4H,5H")
-    network, turns = crazy8_agents.load("ppo", game.rules).network, turns_in(game)
-    beliefs = network.beliefs(network.read(turns.games, np.arange(1), turns.legal)[0]).detach().numpy()[0]
+    network, turns = crazy8_agents.load("ppo", game.rules).network.frozen(), turns_in(game)
+    (beliefs,) = network.beliefs(turns.games, np.arange(1))
 
     def hearts_of_the_next_player(beliefs):
         hands = likely_worlds(turns.games, beliefs, 500, 1)["seats"]["hand"]["once"][:, 1]
@@ -79,6 +79,6 @@ def test_the_network_believes_that_who_drew_on_a_suit_lacks_it():
 @pytest.mark.parametrize("players", [2, 3])
 def test_a_move_is_valued_for_the_player_who_makes_it(players):
     game = position(["3H 3C", "4C", "5S 6S"][:players], "3D", stock="")
-    network = crazy8_agents.load("ppo", game.rules).network
+    network = crazy8_agents.load("ppo", game.rules).network.frozen()
     values = move_values(network, np.repeat(game._box, 2), np.array(ids("3H 3C")), depth=4)
     assert values == pytest.approx(np.array([1, -1 / (players - 1)]) * np.sqrt(players - 1))

@@ -66,11 +66,32 @@ def test_an_overrated_match_is_not_worth_keeping_going(reward, expected):
 @given(any_rules)
 def test_under_any_rules_the_first_ratio_is_one_and_no_move_is_illegal(rules):
     env = vars(rules) | {"max_steps": 400}
-    trainer = rolled_out(env=env, rollout=30, opponents={"self": 2, "past": 1, "rulebook": 1})
+    trainer = rolled_out(env=env, rollout=30, opponents={"self": 2, "past": 1, "plain": 1, "rulebook": 1})
     batch = next(trainer.buffer.get())
     _, log_prob, _ = trainer.policy.evaluate_actions(batch.observations, batch.actions, batch.action_masks)
     assert torch.allclose(log_prob, batch.old_log_prob, atol=1e-5)
     assert batch.action_masks.gather(1, batch.actions[:, None]).all() and (batch.action_masks.sum(1) > 1).all()
+
+
+def test_a_plain_opponent_never_draws_by_choice():
+    runner = rolled_out(rollout=30, opponents={"plain": 1}).runner
+    tallies, theirs = runner.episodes["tallies"][:, :2], runner.episodes["occupants"][:, :2] != 0
+    assert tallies["free_draws"][theirs].sum() > 50 and tallies["chosen_draws"][~theirs].any()
+    assert not tallies["chosen_draws"][theirs].any()
+
+
+def test_a_sample_favours_surprises_and_keeps_each_decisions_mean_weight():
+    advantages = np.array([0, 0.01, -0.05, 0.1, -0.1, 0.3, 2, -1.5] * 2, np.float32)
+    buffer = SeatBuffer(torch.empty(16, 1), np.zeros(1, RETURNS), 1)
+    picks, totals = np.zeros(16), np.zeros(16)
+    for seed in range(4000):
+        buffer.reset(np.random.default_rng(seed))
+        buffer.decisions["advantage"], buffer.trained = advantages, np.arange(16)
+        buffer.keep_surprises(4)
+        np.add.at(picks, buffer.trained, 1)
+        np.add.at(totals, buffer.trained, buffer.decisions["advantage"][buffer.trained] / 4)
+    assert picks.sum() == 4 * 4000 and picks[6] > 10 * picks[0] > 0
+    assert totals / 4000 == pytest.approx(advantages / 16, rel=0.2)
 
 
 def test_opponents_get_their_shares_and_the_learner_every_seat():

@@ -14,7 +14,7 @@ from crazy8_env.support.files import read_limited, validated
 
 MAX_CONFIG_BYTES = 64 * 2**10
 MAX_ROLLOUT = 2**22  # decisions, at about 1.7 KB each
-SELF, PAST = "self", "past"
+SELF, PAST, PLAIN = OWN = ("self", "past", "plain")  # the opponents that the learner itself provides
 YARDSTICK = "long_suit"
 _SHIPPED = Path(__file__).parents[1] / "configs"
 _NOT_RULES = ("render_mode", "render_seat", "on_illegal", "history")
@@ -43,6 +43,7 @@ class Config(Shape):
 
     games: Whole = Field(1024, ge=1, le=2**18)
     rollout: Whole = Field(32, ge=2, le=2**14)
+    update_share: Real = Field(1.0, ge=0.01, le=1)
     epochs: Whole = Field(1, ge=1, le=100)
     minibatches: Whole = Field(16, ge=1, le=4096)
     lr: Real = Field(8e-3, gt=0, le=1e30)
@@ -74,7 +75,7 @@ class Config(Shape):
     def rival(self) -> str:
         """Whom progress is measured against: the only opponent of a best response, or else the fixed yardstick."""
         first, *others = self.opponents
-        return YARDSTICK if others or first in (SELF, PAST) else first
+        return YARDSTICK if others or first in OWN else first
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -87,8 +88,8 @@ class Config(Shape):
             raise ValueError(f"games times rollout is {self.games * self.rollout:,}; the limit is {MAX_ROLLOUT:,}")
         if self.rollout < 2 * (most := max(tables)):
             raise ValueError(f"rollout must be at least {2 * most}, so that each of {most} seats decides twice")
-        if self.games * self.rollout < 8 * self.minibatches:
-            raise ValueError("games times rollout must be at least 8 times minibatches")
+        if self.games * self.rollout * self.update_share < 8 * self.minibatches:
+            raise ValueError("games times rollout times update_share must be at least 8 times minibatches")
         if self.games < len(self.families) * len(self.opponents):
             raise ValueError("games must be at least the number of rule sets times the number of opponents")
         if self.network and len(tables) > 1:

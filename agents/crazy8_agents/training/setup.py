@@ -14,9 +14,8 @@ from crazy8_agents.players.neural.builtin import FeatureNetwork
 from crazy8_agents.players.neural.checkpoint import Checkpoint
 from crazy8_agents.players.neural.custom import CustomNetwork
 from crazy8_agents.players.neural.network import Network
-from crazy8_agents.players.neural.player import NetworkPlayer
 from crazy8_agents.players.player import Player
-from crazy8_agents.training.config import PAST, SELF, Config
+from crazy8_agents.training.config import OWN, Config
 from crazy8_agents.training.order import Order
 from crazy8_agents.training.ppo.trainer import Trainer
 
@@ -35,11 +34,7 @@ def prepare(order: Order, latest: Checkpoint | None = None) -> Trainer:
         if isinstance(network, FeatureNetwork) and start.card.shape:
             network = _like(start, network)
         start.load_into(network)
-    trainer = Trainer(config, network, opponents)
-    for opponent in opponents.values():
-        if type(opponent) is NetworkPlayer:
-            opponent.network.to(trainer.device)
-    return trainer
+    return Trainer(config, network, opponents)
 
 
 def new_network(order: Order) -> Network:
@@ -59,10 +54,10 @@ def new_network(order: Order) -> Network:
 
 
 def load_opponents(order: Order) -> dict[str, Player]:
-    opponents = {name: load_named(order, name) for name in order.config.opponents if name not in (SELF, PAST)}
+    opponents = {name: load_named(order, name) for name in order.config.opponents if name not in OWN}
     for name, opponent in opponents.items():
         if order.config.also and not isinstance(opponent, Baseline):
-            raise ValueError(f"with 'also', opponents are self, past or baselines, not {name!r}")
+            raise ValueError(f"with 'also', opponents are self, past, plain or baselines, not {name!r}")
         if isinstance(opponent, ExternalPlayer):
             rehearse(opponent.agent, order.config.rules, opponent.name)
     return opponents

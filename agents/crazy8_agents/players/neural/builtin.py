@@ -9,19 +9,18 @@ from torch import Tensor, nn
 from crazy8_agents.players.neural.features.blocks import MAX_MOVES, ONE, Features
 from crazy8_agents.players.neural.features.encode import encode, plan_of
 from crazy8_agents.players.neural.features.moves import DRAW_FLAG
-from crazy8_agents.players.neural.network import NEVER, Network
+from crazy8_agents.players.neural.frozen import KINDS, NEIGHBOURS, FrozenNetwork
+from crazy8_agents.players.neural.network import NEVER, Evaluator, Network
+from crazy8_agents.players.neural.operations import Layer
 from crazy8_agents.players.neural.shape import Shape
+from crazy8_agents.players.neural.wiring import Layers, believe, judge, read_positions, score_moves
 from crazy8_env.support.threads import run_parts, split
 
-NEIGHBOURS, KINDS = 3, 5  # the next player, the one after and the previous one; the four suits and the wilds
 _BELIEF_WEIGHT = 0.3
 
 
 class FeatureNetwork(Network):
-    """A trunk reads the position. Each legal move is then scored from its own features, as the trunk weighs them.
-
-    The critic adds a layer on the trunk. Only that layer is given hidden cards, so they cannot reach a move.
-    """
+    """The weights, by the names that checkpoints give them. `wiring` says how they are used."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -55,52 +54,50 @@ class FeatureNetwork(Network):
     ) -> None:
         run_parts(encode, split(len(rows), torch.get_num_threads(), 512), self._plan, games, rows, legal, hidden, out)
 
+    def evaluator(self) -> Evaluator:
+        return self.frozen() if self.device.type == "cpu" else super().evaluator()
+
+    def frozen(self) -> FrozenNetwork:
+        return FrozenNetwork(self._layers(), self.features)
+
     def forward(self, rows: Tensor, slots: Tensor) -> tuple[Tensor, Tensor]:
-        position = self._read_position(rows)
-        values = self._judge(position, rows)
+        layers = self._layers()
+        positions = read_positions(layers, _real(rows[:, self.features.position]))
+        hidden = rows[:, self.features.hidden][:, : layers.hidden.weight.shape[1]]
+        values = judge(layers, positions, _real(hidden)).squeeze(1).float()
         if self.belief is not None and values.requires_grad:
-            values = _WithLoss.apply(values, _BELIEF_WEIGHT * self._belief_loss(position, rows))
-        return self._score(position, rows, slots), values
+            tilts = believe(layers, positions).unflatten(1, (NEIGHBOURS, KINDS)).float()
+            values = _WithLoss.apply(values, _BELIEF_WEIGHT * self._belief_loss(tilts, rows))
+        return self._log_probs(layers, positions, rows, slots), values
 
-    def policy(self, rows: Tensor, slots: Tensor) -> Tensor:
-        return self._score(self._read_position(rows), rows, slots)
+    def _layers(self) -> Layers:
+        def whole(linear: Any) -> Layer:
+            return Layer(linear.weight, linear.bias)
 
-    def values(self, rows: Tensor) -> Tensor:
-        return self._judge(self._read_position(rows), rows)
+        width, critic = self.shape.width, self.critic
+        return Layers(
+            trunk=tuple(map(whole, [self.entry, *self.trunk])),
+            move=whole(self.move),
+            shift=whole(self.shift),
+            weigh=whole(self.weigh),
+            critic=Layer(critic.weight[:, :width], critic.bias),
+            hidden=Layer(critic.weight[:, width:], None),
+            value=whole(self.value),
+            belief=whole(self.belief) if self.belief else Layer(torch.zeros(NEIGHBOURS * KINDS, width), None),
+        )
 
-    def beliefs(self, rows: Tensor) -> Tensor:
-        """``[B, NEIGHBOURS, KINDS]``: the log of how much likelier than by chance each is to hold each kind of card."""
-        return self._tilts(self._read_position(rows))
-
-    def _read_position(self, rows: Tensor) -> Tensor:
-        position = self.entry(_real(rows[:, self.features.position])).relu_()  # [B, width]
-        for layer in self.trunk:
-            position = position + layer(position).relu_()
-        return position
-
-    def _score(self, position: Tensor, rows: Tensor, slots: Tensor) -> Tensor:
+    def _log_probs(self, layers: Layers, positions: Tensor, rows: Tensor, slots: Tensor) -> Tensor:
         places = slots.nonzero()  # [M, 2], for the M legal moves of all rows
         row, slot = _to_a_round_length(places).unbind(1)
         by_slot = rows[:, self.features.moves].unflatten(1, (MAX_MOVES, -1))  # [B, MAX_MOVES, move features]
-        moves = self.move(_real(_picked(by_slot, row, slot)))  # [M, move_width]
-        moves = moves.add_(self.shift(position).index_select(0, row)).relu_()
-        scores = (moves * self.weigh(position).index_select(0, row)).sum(1, dtype=torch.float32)[: len(places)]  # [M]
+        scores = score_moves(layers, positions, _real(_picked(by_slot, row, slot)), row)[: len(places)]
         return scores.new_full(slots.shape, NEVER).index_put_(places.unbind(1), scores).log_softmax(1)
 
-    def _judge(self, position: Tensor, rows: Tensor) -> Tensor:
-        if self.shape.critic_sees_hands:
-            position = torch.cat([position, _real(rows[:, self.features.hidden])], 1)
-        return self.value(self.critic(position).relu_()).squeeze(1).float()
-
-    def _tilts(self, position: Tensor) -> Tensor:
-        assert self.belief is not None
-        return self.belief(position).unflatten(1, (NEIGHBOURS, KINDS)).float()
-
-    def _belief_loss(self, position: Tensor, rows: Tensor) -> Tensor:
+    def _belief_loss(self, tilts: Tensor, rows: Tensor) -> Tensor:
         """How surprised it is by the kind of a card picked from each neighbour's hand."""
         counts = rows[:, self.features["kinds"]].unflatten(1, (1 + NEIGHBOURS, KINDS)).float()
         unseen, hands = counts.split([1, NEIGHBOURS], 1)  # [B, 1, KINDS] and [B, NEIGHBOURS, KINDS]
-        weights = self._tilts(position).clamp(-20, 20).exp() * (unseen + 1e-3)
+        weights = tilts.clamp(-20, 20).exp() * (unseen + 1e-3)
         shares = hands / hands.sum(2, keepdim=True).clamp(min=1)
         return -(shares * (weights / weights.sum(2, keepdim=True)).log()).sum() / len(rows)
 

@@ -36,9 +36,9 @@ class Network(nn.Module, ABC):
     def description(self) -> dict[str, Any]:
         """What a checkpoint must say of it."""
 
-    def policy(self, rows: Tensor, slots: Tensor) -> Tensor:
-        log_probs, _ = self(rows, slots)
-        return log_probs
+    def evaluator(self) -> "Evaluator":
+        """What to play with. Make another once the weights have changed."""
+        return TorchEvaluator(self)
 
     @property
     def device(self) -> torch.device:
@@ -61,6 +61,39 @@ class Network(nn.Module, ABC):
         if not out.is_cpu:
             out.copy_(written, non_blocking=True)
         return out, torch.from_numpy(slots_of(legal)).to(out.device)
+
+
+class Evaluator(ABC):
+    """A network's answers about ``games[rows]``, as arrays and with no gradient. Any thread may ask."""
+
+    @abstractmethod
+    def policy(self, games: np.ndarray, rows: np.ndarray, legal: np.ndarray, history: Any = None) -> np.ndarray:
+        """Log-probabilities ``[B, MAX_MOVES]``."""
+
+    @abstractmethod
+    def judge(
+        self, games: np.ndarray, rows: np.ndarray, legal: np.ndarray, history: Any = None, out: Tensor | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The same, and the values of a critic that may see every hand. The network's inputs are left in ``out``."""
+
+
+class TorchEvaluator(Evaluator):
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def policy(self, games: np.ndarray, rows: np.ndarray, legal: np.ndarray, history: Any = None) -> np.ndarray:
+        log_probs, _ = self._answers(*self._network.read(games, rows, legal, history))
+        return log_probs
+
+    def judge(
+        self, games: np.ndarray, rows: np.ndarray, legal: np.ndarray, history: Any = None, out: Tensor | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return self._answers(*self._network.read(games, rows, legal, history, hidden=True, out=out))
+
+    @torch.no_grad()
+    def _answers(self, rows: Tensor, slots: Tensor) -> tuple[np.ndarray, np.ndarray]:
+        log_probs, values = self._network(rows, slots)
+        return log_probs.cpu().numpy(), values.cpu().numpy()
 
 
 def reward_scale(rules: np.ndarray) -> np.ndarray:

@@ -5,7 +5,6 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
-import torch
 
 from crazy8_agents.players.neural.custom import CustomNetwork
 from crazy8_agents.players.neural.network import Network, slots_of
@@ -47,6 +46,7 @@ class NetworkPlayer(ScoringPlayer):
     def __init__(self, network: Network, rules: Rules, seed: int | None = None, sample: bool = False) -> None:
         super().__init__(rules, seed, sample)
         self.network, self.history = network, network.history
+        self.evaluator = network.evaluator()
 
     @property
     def fingerprint(self) -> str:
@@ -58,9 +58,7 @@ class NetworkPlayer(ScoringPlayer):
         return f"{hashlib.sha256(weights).hexdigest()} {self.network.description()} {self.sample} {code}"
 
     def log_probs(self, turns: Turns) -> np.ndarray:
-        inputs = self.network.read(turns.games, np.arange(len(turns.legal)), turns.legal, turns.history)
-        with torch.inference_mode():
-            return self.network.policy(*inputs).cpu().numpy()
+        return self.evaluator.policy(turns.games, np.arange(len(turns.legal)), turns.legal, turns.history)
 
 
 def by_action(log_probs: np.ndarray, legal: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import torch
 
 from crazy8_agents.players.neural.builtin import FeatureNetwork
 from crazy8_agents.players.neural.player import NetworkPlayer, by_action
@@ -36,6 +35,7 @@ class Champion(Player):
         super().__init__(rules, seed)
         self.budget = whole_number("budget", budget, 1, MAX_BUDGET)
         self.network, self._intuition = network, NetworkPlayer(network, rules)
+        self._frozen = network.frozen()
 
     @property
     def fingerprint(self) -> str:
@@ -55,9 +55,7 @@ class Champion(Player):
         actions, undecided = ranking[:, 0].copy(), np.flatnonzero((tried > 1) & (deals > 1))
         if not len(undecided):
             return actions
-        with torch.inference_mode():
-            inputs, _ = self.network.read(turns.games, undecided, np.zeros(len(undecided), np.int64))
-            beliefs = self.network.beliefs(inputs).cpu().numpy()
+        beliefs = self._frozen.beliefs(turns.games, undecided)
         for turn, belief in zip(undecided, beliefs, strict=True):
             moves = ranking[turn, : tried[turn]]
             gains = self._gains(turns.games[turn : turn + 1], belief, moves, deals[turn])
@@ -72,7 +70,7 @@ class Champion(Player):
         for done in range(0, deals, _DEALS_AT_ONCE):
             size = min(deals - done, _DEALS_AT_ONCE)
             worlds = likely_worlds(game, beliefs, size, len(moves))
-            values.append(move_values(self.network, worlds, np.tile(moves, size), depth).reshape(size, len(moves)))
+            values.append(move_values(self._frozen, worlds, np.tile(moves, size), depth).reshape(size, len(moves)))
         by_deal = np.concatenate(values)
         gains = by_deal - by_deal[:, :1]
         return gains.mean(0) - _CAUTION * gains.std(0) / np.sqrt(deals)

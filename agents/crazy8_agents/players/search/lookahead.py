@@ -1,9 +1,8 @@
 """Judging a move in a whole imagined game: a network plays every seat for a while, and its critic values the rest."""
 
 import numpy as np
-import torch
 
-from crazy8_agents.players.neural.builtin import FeatureNetwork
+from crazy8_agents.players.neural.frozen import FrozenNetwork
 from crazy8_agents.players.neural.network import reward_scale
 from crazy8_agents.players.neural.player import pick
 from crazy8_env.engine.jit.bits import count, lowest
@@ -13,7 +12,7 @@ from crazy8_env.engine.score import reward
 from crazy8_env.engine.step import step
 
 
-def move_values(network: FeatureNetwork, worlds: np.ndarray, actions: np.ndarray, depth: int) -> np.ndarray:
+def move_values(network: FrozenNetwork, worlds: np.ndarray, actions: np.ndarray, depth: int) -> np.ndarray:
     """What each action is worth to the player to act in its world, on the critic's scale. The worlds are used up.
 
     After ``depth`` more choices the critic is asked: at once with two players, or else at that player's next choice.
@@ -27,14 +26,11 @@ def move_values(network: FeatureNetwork, worlds: np.ndarray, actions: np.ndarray
             rows = rows[(worlds["player"][rows] != seats[rows]) & (opponents[rows] > 1)]
         if not len(rows) or choices_made == 3 * depth:
             break
-        with torch.inference_mode():
-            log_probs = network.policy(*network.read(worlds, rows, legal[rows])).cpu().numpy()
+        log_probs = network.policy(worlds, rows, legal[rows])
         _, actions = pick(log_probs, legal[rows], worlds, rows, False)
 
     values, rows = rewards * reward_scale(worlds["rules"]), legal.nonzero()[0]
-    with torch.inference_mode():
-        inputs, _ = network.read(worlds, rows, np.zeros(len(rows), np.int64), hidden=True)
-        judged = network.values(inputs).cpu().numpy()
+    judged = network.values(worlds, rows)
     # The critic speaks for the player to act, whose gain the others lose between them.
     values[rows] += np.where(worlds["player"][rows] == seats[rows], judged, -judged / opponents[rows])
     return values

@@ -13,6 +13,7 @@ from crazy8_env.rules import MAX_PLAYERS
 
 # Successors that are no index: the seat has not decided again yet, or the episode terminated before it did.
 OPEN, LAST = -1, -2
+_LEAST_SURPRISE = 0.2  # of the mean, so that the entropy bonus and the beliefs still meet every kind of position
 
 DECISION = record(
     legal="i8", slot="i8", game="i4", hand="i4", successor="i4", log_prob="f4", value="f4", reward="f4", advantage="f4"
@@ -54,6 +55,20 @@ class SeatBuffer:
         self.trained = np.flatnonzero(self.decisions["successor"][: self.size] != OPEN)
         self.values = self.decisions["value"][self.trained]
         self.returns = self.values + self.decisions["advantage"][self.trained]
+
+    def keep_surprises(self, number: int) -> None:
+        """Train on a sample, in which a decision is the likelier the larger its advantage. Most decisions turn out as
+        the critic expected, and teach little.
+
+        Each advantage is divided by its decision's chance, so that on average the policy's and the critic's gradients
+        stay what they were.
+        """
+        advantages = self.decisions["advantage"][self.trained].astype(float)
+        typical = np.abs(advantages).mean() + 1e-9
+        chances = np.abs(advantages).clip(_LEAST_SURPRISE * typical, typical * len(advantages) / number)
+        self.decisions["advantage"][self.trained] = advantages * chances.mean() / chances
+        ends = chances.cumsum()
+        self.trained = self.trained[ends.searchsorted((np.arange(number) + self._rng.random()) / number * ends[-1])]
 
     def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:
         """A fixed number of shuffled minibatches, so that data-parallel workers keep in step."""

@@ -1,7 +1,5 @@
 """MaskablePPO for turn-based games. Its update, logger, schedules and callbacks are sb3-contrib's own."""
 
-import copy
-import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -17,14 +15,15 @@ from torch import Tensor, nn
 
 from crazy8_agents.players.neural.features.blocks import MAX_MOVES
 from crazy8_agents.players.neural.network import Network
-from crazy8_agents.players.neural.player import NetworkPlayer, pick
+from crazy8_agents.players.neural.player import pick
 from crazy8_agents.players.player import Player
 from crazy8_agents.runner.turn_loop import FINISHED
 from crazy8_agents.training import distributed
-from crazy8_agents.training.config import PAST, Config
+from crazy8_agents.training.config import Config
 from crazy8_agents.training.games import LEARNER, TrainingGames
 from crazy8_agents.training.ppo.buffer import SeatBuffer
 from crazy8_agents.training.ppo.optimizer import Muon
+from crazy8_agents.training.ppo.pool import Pool
 from crazy8_agents.training.ppo.returns import returns_for
 from crazy8_env.engine.kernels.many import legal_sets
 
@@ -83,10 +82,8 @@ class Trainer(MaskablePPO):
 
         self.network = network.to(self.device).eval()
         self.policy = Policy(self.network, config)
-        self.pool: list[dict[str, Tensor]] = []
-        if PAST in config.opponents:
-            self._past = NetworkPlayer(copy.deepcopy(self.network), config.rules, sample=True)
-            opponents = {**opponents, PAST: self._past}
+        self.pool = Pool(self.network, config)
+        opponents = {**opponents, **self.pool.players}
         self.runner = TrainingGames(config, opponents, distributed.rank(), network.history)
         self.runner.threads = torch.get_num_threads()
         self.env = self.runner  # type: ignore[assignment]
@@ -103,9 +100,9 @@ class Trainer(MaskablePPO):
             return False
         rng = np.random.default_rng([self.config.seed, distributed.rank(), self.iteration])
         torch.manual_seed(rng.integers(2**63))  # for a user's dropout, so that a resumed run draws the same
-        self._draw_past_opponent(rng)
+        self.pool.draw(self.iteration, rng)
         self.buffer.reset(rng)
-        idle = 0
+        self._evaluator, idle = self.network.evaluator(), 0
         with self.policy.in_precision():
             while self.buffer.size < self._quota:
                 idle = 0 if self._tick() else idle + 1
@@ -114,6 +111,8 @@ class Trainer(MaskablePPO):
         self.buffer.finish()
         if len(self.buffer.trained) < 2 * self.config.minibatches:
             raise ValueError("too few decisions reach an outcome to fill the minibatches; raise rollout or max_steps")
+        if self.config.update_share < 1:
+            self.buffer.keep_surprises(round(self.config.update_share * self._quota))
         self.iteration += 1
         self._steps_before = self.num_timesteps
         self.num_timesteps += sum(distributed.gather(self.buffer.size))
@@ -146,30 +145,18 @@ class Trainer(MaskablePPO):
         runner, buffer, legal = self.runner, self.buffer, np.empty(len(rows), np.int64)
         legal_sets(runner.games, rows, legal)
         history, room = runner.history(rows, self.network.history), buffer.rows[buffer.size : buffer.size + len(rows)]
-        inputs = self.network.read(runner.games, rows, legal, history, hidden=True, out=room)
-        with torch.no_grad():
-            log_probs, values = (output.cpu().numpy() for output in self.network(*inputs))
+        log_probs, values = self._evaluator.judge(runner.games, rows, legal, history, out=room)
         slots, actions = pick(log_probs, legal, runner.rngs, rows, True)
         log_prob = log_probs[np.arange(len(rows)), slots]
         buffer.add(runner.games, runner.episodes, rows, legal=legal, slot=slots, log_prob=log_prob, value=values)
         return actions
-
-    def _draw_past_opponent(self, rng: np.random.Generator) -> None:
-        """One past version plays all of the pool's games for a rollout, which keeps them in one batch."""
-        if PAST not in self.config.opponents:
-            return
-        # Versions join ever more rarely. The early ones differ most in style, and self-play covers the latest.
-        stage, earlier = (int(math.log(max(self.iteration - back, 1), self.config.pool_growth)) for back in (0, 1))
-        if not self.pool or stage > earlier:
-            self.pool.append(copy.deepcopy(self.network.state_dict()))
-        self._past.network.load_state_dict(self.pool[rng.integers(len(self.pool))])
 
     def snapshot(self) -> dict[str, Tensor]:
         """All besides the weights that the run needs to go on exactly. Every worker must call this."""
         tensors = {"counters": torch.tensor([self.num_timesteps, self.iteration, self._n_updates, distributed.size()])}
         for name, weights in self.network.named_parameters():
             tensors |= {f"optimizer/{key}/{name}": value for key, value in self.policy.optimizer.state[weights].items()}
-        for age, past in enumerate(self.pool):
+        for age, past in enumerate(self.pool.versions):
             tensors |= {f"pool/{age}/{name}": weights for name, weights in past.items()}
         for worker, games in enumerate(distributed.gather(self.runner.snapshot())):
             tensors |= {f"worker/{worker}/{name}": torch.from_numpy(column) for name, column in games.items()}
@@ -192,7 +179,7 @@ class Trainer(MaskablePPO):
         moments = {key: like(parameters, f"optimizer/{key}/") for key in ("mean", "square")}
         for name, weights in parameters.items():
             self.policy.optimizer.state[weights] = {key: moments[key][name] for key in moments}
-        self.pool = [like(state, f"pool/{age}/") for age in range(len(under("pool/")) // len(state))]
+        self.pool.versions = [like(state, f"pool/{age}/") for age in range(len(under("pool/")) // len(state))]
         self.runner.restore({name: each.numpy() for name, each in under(f"worker/{distributed.rank()}/").items()})
         self._last_obs = np.empty(0)  # tells Stable-Baselines3 not to deal again
 
