@@ -2,7 +2,7 @@
 
 import tempfile
 
-from crazy8_env.support.threads import usable_cores
+from crazy8_env.support.cores import usable_cores
 from nodes import ADDRESS, local_nodes
 from timing import table, whole_command
 

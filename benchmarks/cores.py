@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from crazy8_env.support.threads import usable_cores
+from crazy8_env.support.cores import usable_cores
 from timing import table, whole_command
 
 BOT = """

@@ -10,6 +10,7 @@ from crazy8_env import spaces
 from crazy8_env.cards import NUM_ACTIONS, ON_ILLEGAL, checked_action, illegal_action
 from crazy8_env.engine.history import as_rows, new_windows
 from crazy8_env.engine.jit.compiler import entry_point
+from crazy8_env.engine.jit.threads import run_parts, split
 from crazy8_env.engine.kernels import many
 from crazy8_env.engine.state import GAME, blank_games, new_rng, seed_from
 from crazy8_env.history import checked_history
@@ -17,7 +18,7 @@ from crazy8_env.layout import Layout
 from crazy8_env.rules import Rules
 from crazy8_env.support.buffers import Recycler
 from crazy8_env.support.checks import one_of, whole_number
-from crazy8_env.support.threads import run_parts, split, usable_cores
+from crazy8_env.support.cores import usable_cores
 
 MAX_GAMES = 2**20
 

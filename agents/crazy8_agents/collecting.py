@@ -16,7 +16,7 @@ from crazy8_env.history import checked_history
 from crazy8_env.replay import MAX_ACTIONS
 from crazy8_env.rules import Rules
 from crazy8_env.support.checks import whole_number
-from crazy8_env.support.threads import usable_cores
+from crazy8_env.support.cores import usable_cores
 
 _GAMES_AT_ONCE = 1024
 _LOG_BYTES = 2**28

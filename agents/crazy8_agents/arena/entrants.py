@@ -17,8 +17,8 @@ from crazy8_agents.players.external import ExternalPlayer, as_player
 from crazy8_agents.players.live import rehearse
 from crazy8_agents.players.player import Player
 from crazy8_env.rules import Rules
+from crazy8_env.support.cores import usable_cores
 from crazy8_env.support.names import printable
-from crazy8_env.support.threads import usable_cores
 
 MAX_ENTRANTS = 64
 

@@ -18,7 +18,7 @@ from crazy8_agents.arena.seeding import one_torch_thread
 from crazy8_agents.cluster import tasks
 from crazy8_agents.loading.parcels import pack, unpack
 from crazy8_env.support.checks import whole_number
-from crazy8_env.support.threads import usable_cores
+from crazy8_env.support.cores import usable_cores
 
 Waiting = Callable[[], Outcome]
 _SECONDS_TO_JUDGE, _SECONDS_WORTH_SPREADING = 0.3, 3.0

@@ -14,8 +14,8 @@ from crazy8_agents.runner.seating import draw_seats
 from crazy8_agents.runner.turn_loop import EPISODE, FINISHED, advance
 from crazy8_env.batch import look_back
 from crazy8_env.engine.history import new_windows
+from crazy8_env.engine.jit.threads import run_parts, split
 from crazy8_env.engine.state import RNG
-from crazy8_env.support.threads import run_parts, split
 
 _NOTHING = np.empty(0, np.int64)
 

@@ -14,12 +14,12 @@ from crazy8_env.cards import NUM_ACTIONS
 from crazy8_env.engine.deal import new_episode
 from crazy8_env.engine.history import as_rows, new_windows, open_window, step_and_record, write_history
 from crazy8_env.engine.jit.compiler import inlined, kernel
+from crazy8_env.engine.jit.threads import run_parts, split
 from crazy8_env.engine.observe import show
 from crazy8_env.engine.score import reward
 from crazy8_env.engine.state import HAND_ENDED, TRUNCATED, blank_games, record
 from crazy8_env.layout import Layout
 from crazy8_env.rules import Rules
-from crazy8_env.support.threads import run_parts, split
 
 _GAMES_FOR_A_THREAD = 64
 TRAJECTORY = record(

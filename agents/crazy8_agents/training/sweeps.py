@@ -14,7 +14,7 @@ from crazy8_agents.training.launch import chosen_folder, errand, packed, python_
 from crazy8_agents.training.order import Order, Source, name_of
 from crazy8_agents.training.run import Run
 from crazy8_agents.training.summary import Sweep
-from crazy8_env.support.threads import usable_cores
+from crazy8_env.support.cores import usable_cores
 
 MAX_RUNS = 1000
 Grid = Mapping[str, Sequence[Any]]

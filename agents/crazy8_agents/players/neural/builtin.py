@@ -14,7 +14,7 @@ from crazy8_agents.players.neural.network import NEVER, Evaluator, Network
 from crazy8_agents.players.neural.operations import Layer
 from crazy8_agents.players.neural.shape import Shape
 from crazy8_agents.players.neural.wiring import Layers, believe, judge, read_positions, score_moves
-from crazy8_env.support.threads import run_parts, split
+from crazy8_env.engine.jit.threads import run_parts, split
 
 _BELIEF_WEIGHT = 0.3
 

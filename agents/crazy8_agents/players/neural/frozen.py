@@ -13,8 +13,8 @@ from crazy8_agents.players.neural.tiles import LANES, groups_for, in_tiles, on_c
 from crazy8_agents.players.neural.wiring import Layers, believe, judge, read_positions, score_moves
 from crazy8_env.engine.jit.bits import count
 from crazy8_env.engine.jit.compiler import compiled, kernel
+from crazy8_env.engine.jit.threads import run_parts, split
 from crazy8_env.engine.state import record
-from crazy8_env.support.threads import run_parts, split
 
 NEIGHBOURS, KINDS = 3, 5  # the next player, the one after and the previous one; the four suits and the wilds
 _BLOCK = 32  # positions that go through each layer together

@@ -7,9 +7,7 @@ from functools import cache
 from queue import SimpleQueue
 from typing import Any
 
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+from crazy8_env.support.cores import usable_cores
 
 
 @cache
