@@ -6,14 +6,16 @@ import numpy as np
 
 from crazy8_env.cards import NUM_ACTIONS, NUM_CARDS
 from crazy8_env.engine.clues import keeps_to_clues
-from crazy8_env.engine.jit.bits import count, lowest, rank_of, spread, suit_of
+from crazy8_env.engine.jit.bits import count, lowest, rank_of, scale_four, spread, suit_of
 from crazy8_env.engine.jit.compiler import compiled, inlined
 from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.piles import clear, pack_size
 from crazy8_env.engine.state import OVER, State
 from crazy8_env.engine.turns import beside
 from crazy8_env.layout import AT, SEAT_WIDTH, STOCK_UNIT, TABLE_WIDTH, UNIT
+from crazy8_env.rules import MAX_PLAYERS
 
+_TABLE_FLAGS, _SEAT_FLAGS = AT.penalty - AT.top_rank, 2 * MAX_PLAYERS
 _QUOTIENTS = (np.arange(256) / 2 ** np.arange(8)[:, None]).astype(np.float32)  # [the unit's exponent, count]
 
 
@@ -43,12 +45,7 @@ def observe(game: State, observer: int, out: np.ndarray) -> None:
     hand, players = game.seats[np.uint32(observer)].hand, game.rules.num_players
     _write_cards(out, AT.hand, hand)
     _write_cards(out, AT.discards, game.discarded)
-    spread(out, AT.top_rank, 13, 1 << rank_of(game.top), 0)
-    spread(out, AT.top_suit, 4, 1 << suit_of(game.top), 0)
-    spread(out, AT.suit, 4, 1 << game.suit, 0)
-    spread(out, AT.phase, 4, 1 << game.phase, 0)
-    out[AT.top_wild] = _small(game.top_wild, UNIT.top_wild)
-    out[AT.reversed] = _small(game.direction < 0, UNIT.reversed)
+    spread(out, AT.top_rank, _TABLE_FLAGS, _table_flags(game), 0)
     out[AT.penalty] = _small(game.penalty, UNIT.penalty)
     out[AT.draws] = _small(game.draws, UNIT.draws)
     out[AT.played] = _small(game.played, UNIT.played)
@@ -56,23 +53,32 @@ def observe(game: State, observer: int, out: np.ndarray) -> None:
     out[AT.stock_size] = _small(game.stock_size, UNIT.stock_size)
     out[AT.hands_played] = _scaled(game.hands_played, UNIT.hands_played)
 
+    to_act = (game.phase != OVER) << beside(game, game.player, -observer)
+    dealer = 1 << beside(game, game.dealer, -observer)
+    # Two neighbouring fields at once. At a small table this runs on into fields that are written below.
+    spread(out, _row(players, AT.to_act, 1, 0), _SEAT_FLAGS, to_act | dealer << players, 0)
+
     index: Any = np.int64(observer)
-    to_act, dealer = game.player if game.phase != OVER else -1, game.dealer
     for row in range(players):
         seat = game.seats[np.uint32(index)]
         out[_row(players, AT.hand_sizes, 1, row)] = _small(seat.size, UNIT.hand_sizes)
         out[_row(players, AT.scores, 1, row)] = _scaled(seat.score, UNIT.scores)
         out[_row(players, AT.levels, 1, row)] = _small(seat.level, UNIT.levels)
-        out[_row(players, AT.to_act, 1, row)] = _small(index == to_act, UNIT.to_act)
-        out[_row(players, AT.dealer, 1, row)] = _small(index == dealer, UNIT.dealer)
         spread(out, _row(players, AT.called, 4, row), 4, seat.called, 0)
-        drew_on = seat.drew_on[0], seat.drew_on[1], seat.drew_on[2], seat.drew_on[3]  # read first, to be one vector
-        for suit in range(4):
-            out[_row(players, AT.drew_on, 4, row) + suit] = _scaled(drew_on[suit], UNIT.drew_on)
+        scale_four(out, _row(players, AT.drew_on, 4, row), seat.drew_on, 1 / UNIT.drew_on)
         spread(out, _row(players, AT.lacks_suits, 4, row), 4, seat.lacks_suits, 0)
         spread(out, _row(players, AT.lacks_ranks, 13, row), 13, seat.lacks_ranks, 0)
         out[_row(players, AT.lacks_except, 1, row)] = _small(seat.lacks_except, UNIT.lacks_except)
         index = index + 1 if index + 1 < players else 0
+
+
+@inlined
+def _table_flags(game: State) -> int:
+    """The places that hold a one, in the run of yes-or-no fields that starts at ``top_rank``."""
+    start = AT.top_rank
+    top = 1 << rank_of(game.top) | 1 << (AT.top_suit - start + suit_of(game.top))
+    turn = 1 << (AT.suit - start + game.suit) | (game.phase != OVER) << (AT.phase - start + game.phase)
+    return top | turn | game.top_wild << (AT.top_wild - start) | (game.direction < 0) << (AT.reversed - start)
 
 
 @inlined

@@ -61,6 +61,23 @@ def spread(_typing: Any, out: Any, at: Any, width: Any, bits: Any, more: Any) ->
     return types.none(out, types.int64, width, types.int64, types.int64), generate
 
 
+@intrinsic
+def scale_four(_typing: Any, out: Any, at: Any, counts: Any, factor: Any) -> Any:
+    """``out[at : at + 4] = counts * factor``, from four bytes. LLVM would convert them one by one."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        floats, first = ir.VectorType(ir.FloatType(), 4), ir.IntType(32)(0)
+        source = context.make_array(counts)(context, builder, args[2]).data
+        target = builder.gep(context.make_array(out)(context, builder, args[0]).data, [args[1]])
+        four = builder.load(builder.bitcast(source, ir.VectorType(ir.IntType(8), 4).as_pointer()), align=1)
+        factors = builder.insert_element(floats(None), args[3], first)
+        factors = builder.shuffle_vector(factors, factors, ir.VectorType(first.type, 4)(None))
+        scaled = builder.fmul(builder.sitofp(four, floats), factors)
+        builder.store(scaled, builder.bitcast(target, floats.as_pointer()), align=1)
+
+    return types.none(out, types.int64, counts, types.float32), generate
+
+
 @inlined
 def has(bits: int, member: int) -> bool:
     return bits >> member & 1 == 1
