@@ -16,6 +16,7 @@ from crazy8_agents.training.config import YARDSTICK, Config
 from crazy8_agents.training.order import Order, Source, name_of
 from crazy8_agents.training.results import closing_results
 from crazy8_agents.training.run import Run
+from crazy8_agents.training.warm_up import features_compiled_meanwhile
 from crazy8_env.support.checks import whole_number
 from crazy8_env.support.names import printable
 
@@ -59,7 +60,11 @@ def launch(
         raise ValueError("workers need a cluster; add --ray ADDRESS")
     if isinstance(place, Path):
         run_folder.check_free(place, order.config, resume)
-    folder = _on_cluster(order, place, resume, ray, workers, progress) if ray else _here(order, place, resume, progress)
+    if ray:
+        folder = _on_cluster(order, place, resume, ray, workers, progress)
+    else:
+        with nullcontext() if order.network or order.config.network else features_compiled_meanwhile():
+            folder = _here(order, place, resume, progress)
     return Run(folder, order.network or order.config.network)
 
 

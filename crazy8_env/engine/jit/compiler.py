@@ -4,6 +4,7 @@ Numba's disk cache notices a change only in a function's own file. A kernel's fi
 of this project that its module imports, however indirectly, so that stale machine code never runs.
 """
 
+import gc
 import hashlib
 import logging
 import re
@@ -17,6 +18,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import CPUDispatcher
 
 from crazy8_env.engine.jit.parts import Part, lower_as
 
@@ -55,7 +57,7 @@ def compiled_form_of(original: Callable[..., Any]) -> Callable[[F], F]:
 
 def kernel(function: F, nogil: bool = True) -> F:
     """Compile a function that Python calls, and keep its machine code on disk. Other threads run meanwhile."""
-    dispatcher = numba.njit(function, nogil=nogil, **_OPTIONS)
+    dispatcher = _Kernel(function, targetoptions={"nopython": True, "nogil": nogil, **_OPTIONS})
     try:
         dispatcher._cache = _ProjectCache(function)
     except RuntimeError:  # no folder is writable, so each process compiles for itself
@@ -71,6 +73,12 @@ def brief_kernel(function: F) -> F:
 def entry_point(function: F, *examples: Any) -> F:
     """A kernel's machine code for arguments typed like ``examples``. Calls to it skip Numba's type checks."""
     return cast(F, cast(Any, function).compile(tuple(numba.typeof(example) for example in examples)))
+
+
+def is_on_disk(function: Callable[..., Any]) -> bool:
+    """Whether this kernel's present source has been compiled and kept, for any arguments."""
+    kept = cast(Any, function)._cache
+    return isinstance(kept, _ProjectCache) and kept.holds_any()
 
 
 def source_digest(module: str) -> str:
@@ -102,6 +110,18 @@ def _announce() -> None:
     logging.getLogger("crazy8").warning("crazy8: compiling for this machine, which takes some seconds the first time")
 
 
+class _Kernel(CPUDispatcher):
+    def compile(self, sig: Any) -> Any:
+        """Python's collector would spend a tenth of the time on the compiler's millions of objects."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(sig)
+        finally:
+            if collecting:
+                gc.enable()
+
+
 class _CodeFiles(IndexDataCacheFile):
     """One file for each compiled signature, named by all that it depends on.
 
@@ -123,6 +143,9 @@ class _CodeFiles(IndexDataCacheFile):
             if not path.name.startswith(self._stem):
                 path.unlink()
 
+    def holds_any(self) -> bool:
+        return any(self._folder.glob(f"{self._stem}-*.nbc"))
+
     def _name_for(self, key: Any) -> str:
         build = key, sys.version, numba.__version__, numba.config.BOUNDSCHECK
         return f"{self._stem}-{hashlib.sha256(repr(build).encode()).hexdigest()[:16]}.nbc"
@@ -133,6 +156,9 @@ class _ProjectCache(FunctionCache):
         super().__init__(function)
         name = self._impl.filename_base.partition("-")[0]
         self._cache_file = _CodeFiles(self._cache_path, name, source_digest(function.__module__))
+
+    def holds_any(self) -> bool:
+        return self._cache_file.holds_any()
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # a full disk only costs the next process a compile

@@ -15,6 +15,9 @@ from numba.core.typing.templates import infer_global
 
 
 class _SourceOnly(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def _optimize_final_module(self) -> None:
         """The kernel's optimisation covers this module."""
 
