@@ -8,7 +8,7 @@ import crazy8_agents
 from crazy8_agents.players.player import Turns
 from crazy8_agents.players.search import endgame
 from crazy8_agents.players.search.beliefs import likely_worlds
-from crazy8_agents.players.search.lookahead import move_values
+from crazy8_agents.players.search.lookahead import _find_plain_seats, move_values
 from crazy8_env import action_name
 from crazy8_env.batch import look
 from crazy8_env.cards import members
@@ -82,3 +82,16 @@ def test_a_move_is_valued_for_the_player_who_makes_it(players):
     network = crazy8_agents.load("ppo", game.rules).network.frozen()
     values = move_values(network, np.repeat(game._box, 2), np.array(ids("3H 3C")), depth=4)
     assert values == pytest.approx(np.array([1, -1 / (players - 1)]) * np.sqrt(players - 1))
+
+
+@pytest.mark.parametrize(("hand", "plain"), [("2C 6C 7S", True), ("2H 6C 7S", False), ("8C 6C 7S", False)])
+def test_an_opponent_counts_as_plain_unless_it_drew_with_a_card_to_play(hand, plain):
+    game = play(position(["3H 4C 5C", hand], "QH", stock="9H"), "3H,draw,9H")
+    _find_plain_seats(game._box, seats := np.zeros(1, np.int64))
+    assert seats[0] == plain << 1
+
+
+def test_of_equally_good_endings_the_search_takes_the_favourite():
+    turns = turns_in(position(["2H 3H", "5S 6S"], "QH", stock=""))
+    for favourite in ids("2H 3H"):
+        assert members(endgame.candidates(turns, 1000, np.array([favourite]))[0]) == [favourite]

@@ -14,19 +14,19 @@ from crazy8_agents.players.search.lookahead import move_values
 from crazy8_env.rules import Rules
 from crazy8_env.support.checks import whole_number
 
-_MOVES_A_QUESTION = 200  # asking the network about a position takes as long as this many moves of exact search
-_MOST_CANDIDATES = 4
-_LEAST_CHANCE = 1e-3  # of a candidate, as a share of the favourite's
-_DEPTH, _OPEN_DEPTH = 4, 16
-_TRUST = 0.003  # what one unit of the network's log-probability is worth, on the critic's scale
-_CAUTION = 0.5  # standard errors by which a move must beat the favourite
-_DEALS_AT_ONCE = 512
+_MOVES_A_QUESTION = 150  # asking the network about a position takes as long as this many moves of exact search
+_MOST_CANDIDATES = 5
+_LEAST_CHANCE = 1e-4  # of a candidate, as a share of the favourite's
+_DEPTH, _OPEN_DEPTH = 6, 16  # choices before the critic is asked; more where no hidden card blurs a long line
+_TRUST = 0.002  # what one unit of the network's log-probability is worth, on the critic's scale
+_DOUBT = 1.5  # a move stays in the race while it is within this many standard errors of the leader
+_FIRST_DEALS, _DEALS_AT_ONCE = 24, 512
 
 
 class Champion(Player):
     """Exact search rules out what it can, and the network names the moves worth trying.
 
-    Each is then tried in the same imagined deals, drawn from the network's beliefs about the hidden cards.
+    They then race in the same imagined deals, drawn from the network's beliefs about the hidden cards.
     """
 
     games_per_job = 32
@@ -47,30 +47,33 @@ class Champion(Player):
 
     def choose(self, turns: Turns) -> np.ndarray:
         log_probs = np.maximum(self._intuition.log_probs(turns), -100)
-        chances = by_action(log_probs, turns.legal) * masks_of(endgame.candidates(turns, self.budget))
+        chances = by_action(log_probs, turns.legal)
+        chances *= masks_of(endgame.candidates(turns, self.budget, chances.argmax(1)))
         ranking = np.argsort(-chances, 1, kind="stable")[:, :_MOST_CANDIDATES]  # [turns, candidates], favourite first
         chances = np.take_along_axis(chances, ranking, 1)
         tried = (chances >= _LEAST_CHANCE * chances[:, :1]).sum(1)
-        deals = self.budget // _MOVES_A_QUESTION // ((_DEPTH + 1) * tried)
-        actions, undecided = ranking[:, 0].copy(), np.flatnonzero((tried > 1) & (deals > 1))
-        if not len(undecided):
-            return actions
-        beliefs = self._frozen.beliefs(turns.games, undecided)
-        for turn, belief in zip(undecided, beliefs, strict=True):
-            moves = ranking[turn, : tried[turn]]
-            gains = self._gains(turns.games[turn : turn + 1], belief, moves, deals[turn])
-            actions[turn] = moves[np.argmax(gains + _TRUST * np.log(chances[turn, : len(moves)]))]
+        actions, undecided = ranking[:, 0].copy(), np.flatnonzero(tried > 1)
+        for turn, beliefs in zip(undecided, self._frozen.beliefs(turns.games, undecided), strict=True):
+            moves, priors = ranking[turn, : tried[turn]], _TRUST * np.log(chances[turn, : tried[turn]])
+            actions[turn] = self._race(turns.games[turn : turn + 1], beliefs, moves, priors)
         return actions
 
-    def _gains(self, game: np.ndarray, beliefs: np.ndarray, moves: np.ndarray, deals: int) -> np.ndarray:
-        """How much better than the first each move seems, less a margin for luck."""
-        depth, values = _DEPTH, []
-        if endgame.is_open(game):  # there is only one deal, so the time goes into depth
-            depth, deals = min(deals, _OPEN_DEPTH), 1
-        for done in range(0, deals, _DEALS_AT_ONCE):
-            size = min(deals - done, _DEALS_AT_ONCE)
-            worlds = likely_worlds(game, beliefs, size, len(moves))
-            values.append(move_values(self._frozen, worlds, np.tile(moves, size), depth).reshape(size, len(moves)))
-        by_deal = np.concatenate(values)
-        gains = by_deal - by_deal[:, :1]
-        return gains.mean(0) - _CAUTION * gains.std(0) / np.sqrt(deals)
+    def _race(self, game: np.ndarray, beliefs: np.ndarray, moves: np.ndarray, priors: np.ndarray) -> int:
+        """Try the moves in ever more deals, and drop each that falls behind, until one is left or the time is up."""
+        depth = _OPEN_DEPTH if endgame.is_open(game) else _DEPTH
+        tries_left = self.budget // _MOVES_A_QUESTION // (depth + 1)
+        values, leader = np.empty((0, len(moves))), moves[0]  # values is [deals, moves]
+        while len(moves) > 1:
+            deals = min(max(len(values), _FIRST_DEALS), _DEALS_AT_ONCE, tries_left // len(moves))
+            if len(values) + deals < _FIRST_DEALS or not deals:
+                break
+            tries_left -= deals * len(moves)
+            worlds = likely_worlds(game, beliefs, deals, len(moves))
+            found = move_values(self._frozen, worlds, np.tile(moves, deals), depth).reshape(deals, len(moves))
+            values = np.concatenate([values, found + priors])
+            best = values.mean(0).argmax()
+            leader, gaps = moves[best], values[:, [best]] - values
+            racing = gaps.mean(0) < _DOUBT * gaps.std(0) / np.sqrt(len(values))
+            racing[best] = True
+            moves, priors, values = moves[racing], priors[racing], values[:, racing]
+        return leader

@@ -19,7 +19,7 @@ from crazy8_env.rules import MAX_CARDS
 NO, YES, UNKNOWN = 0, 1, 2
 _DEEPEST = 5 * MAX_CARDS  # a card may be followed by a stop, a call, an announcement and a pass
 _FRAME = record(key="u8", untried="i8")
-_SEARCH = record(salt="u8", budget="i8")
+_SEARCH = record(salt="u8", budget="i8", first="i8")
 
 
 class _Workspace(NamedTuple):
@@ -29,14 +29,16 @@ class _Workspace(NamedTuple):
     counters: np.ndarray  # one `_SEARCH`
 
 
-def candidates(turns: Turns, budget: int) -> np.ndarray:
+def candidates(turns: Turns, budget: int, favourites: np.ndarray | None = None) -> np.ndarray:
     """For each turn, the set of actions still worth a thought after searching up to ``budget`` positions.
 
     That is one action if it is proved best, and otherwise every action that is not proved to be worse than another.
+    Each turn's action in ``favourites`` is tried first.
     """
     memory = np.zeros(1 << min(max(budget.bit_length() - 2, 8), 22), np.uint64)
     space = _Workspace(np.empty(_DEEPEST, GAME), np.empty(_DEEPEST, _FRAME), memory, np.zeros(1, _SEARCH))
-    _narrow(turns.games, budget, space, found := turns.legal.copy())
+    first = np.zeros_like(turns.legal) if favourites is None else 1 << favourites
+    _narrow(turns.games, budget, first, space, found := turns.legal.copy())
     return found
 
 
@@ -52,14 +54,14 @@ def _is_open(game: State) -> bool:
 
 
 @kernel
-def _narrow(games: np.ndarray, budget: int, space: _Workspace, candidates: np.ndarray) -> None:
+def _narrow(games: np.ndarray, budget: int, first: np.ndarray, space: _Workspace, candidates: np.ndarray) -> None:
     root, search = space.line[0], space.counters[0]
     for index in range(len(games)):
         if _is_open(games[index]) and count(candidates[index]) > 1:
             space.line[0] = games[index]
             determinize(root, root.player, root)  # there is only one way to deal the unseen cards
             search.salt += np.uint64(1)  # forget other games, so that they cannot sway this one
-            search.budget = budget
+            search.budget, search.first = budget, first[index]
             candidates[index] = _best_actions(space, candidates[index])
 
 
@@ -92,7 +94,7 @@ def _first_to_reach(space: _Workspace, legal: int, goal: int) -> tuple[int, int]
     while doubtful and search.budget > 0:
         untried = doubtful
         while untried:
-            action = most_pressing(line[0], untried)
+            action = most_pressing(line[0], untried & search.first or untried)
             untried ^= 1 << action
             verdict = _forces(space, action, goal, min(allowance, search.budget))
             if verdict == YES:
