@@ -113,11 +113,19 @@ def views():
         envs.reset()
         return lambda: len(envs.step(masks_of(envs).argmax(1))[0])
 
+    def sb3_alone(masks):
+        def job():
+            np.stack(list(masks))
+            return len([{"action_mask": mask, "illegal_action": False, "TimeLimit.truncated": False} for mask in masks])
+
+        return job
+
     jobs = {"Gymnasium": single_job(), **{f"Gymnasium vector of {games:,}": vector_job(games) for games in (16, 1024)}}
     jobs["the same, dealing in the same step"] = vector_job(1024, autoreset_mode="SameStep")
     jobs["SB3 DummyVecEnv of 16"] = sb3(DummyVecEnv([lambda: gymnasium.make(ID)] * 16))
     jobs |= {f"SB3 VecEnv of {games:,}": sb3(CrazyEightsVecEnv(games)) for games in (16, 1024)}
     jobs["the same, without SB3's stacking of masks"] = sb3(CrazyEightsVecEnv(1024), CrazyEightsVecEnv.action_masks)
+    jobs["no games: only the dicts and masks that SB3 asks for"] = sb3_alone(np.zeros((1024, 59), np.int8))
     against("The learner's steps against rulebook", "OpenSpiel, Python API", peers.openspiel_python(), jobs)
 
 

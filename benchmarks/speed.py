@@ -6,6 +6,7 @@ import tempfile
 
 import crazy8_agents
 import crazy8_env
+import own_code
 import peers
 from crazy8_agents.arena.entrants import enter
 from crazy8_agents.arena.tournament import Tournament
@@ -55,7 +56,9 @@ def calls():
 
     jobs = {f"{name}.act": act(name) for name in ("long_suit", "rulebook", "search", "ppo", "champion")}
     jobs |= {f"render, {mode}": render(mode) for mode in ("ansi", "rgb_array")}
-    table("Single calls", ["", "microseconds"], [(name, f"{1e6 / rate:,.1f}") for name, rate in rates(jobs, 3).items()])
+    measured = rates(jobs, 3)
+    rows = [(name, f"{1e6 / rate:,.1f}", f"{measured['long_suit.act'] / rate:,.1f}") for name, rate in measured.items()]
+    table("Single calls", ["", "microseconds", "times long_suit.act"], rows)
 
 
 def processes():
@@ -74,11 +77,8 @@ def processes():
                 "evaluate", "long_suit", "rulebook", "--deals", "1e7", "--out", f"{folder}/big"
             ),
         }
-    floor = measured["import numba and pettingzoo"][0]
-    rows = [
-        (name, f"{seconds:.2f}", f"{seconds / floor:.2f}x", f"{peak:.0f}") for name, (seconds, peak) in measured.items()
-    ]
-    table("Whole processes", ["", "seconds", "ratio", "peak MB"], rows)
+    rows = [(name, f"{seconds:.2f}", f"{peak:.0f}") for name, (seconds, peak) in measured.items()]
+    table("Whole processes", ["", "seconds", "peak MB"], rows)
 
 
 def training():
@@ -88,7 +88,8 @@ def training():
 
 
 ENVIRONMENTS = aec, batch, threads, presets, history, views, games, collect
-SECTIONS = {section.__name__: section for section in (*ENVIRONMENTS, tournaments, calls, processes, training)}
+AGENTS = tournaments, calls, own_code.networks, own_code.classes
+SECTIONS = {section.__name__: section for section in (*ENVIRONMENTS, *AGENTS, processes, training)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
