@@ -124,7 +124,7 @@ def test_another_seed_gives_other_weights(trained):
 
 @pytest.mark.parametrize(
     ("change", "words"),
-    [("env.num_players=3", "other rules"), ("lr=1e-4", "lr=0.008, not 0.0001"), ("steps=1000", "already made")],
+    [("env.num_players=3", "other rules"), ("lr=1e-4", "lr=0.004, not 0.0001"), ("steps=1000", "already made")],
 )
 def test_resuming_with_other_settings_is_refused_and_changes_nothing(trained, change, words):
     before = (trained[0] / "config.yaml").read_text()

@@ -12,9 +12,9 @@ from helpers import SMALL, TINY, crazy8, weights_of
 
 
 def test_a_sweep_gives_each_runs_own_weights_and_intervals_over_seeds(trained):
-    arguments = ["train", "--grid", "seed=0,1", "--grid", "lr=8e-3,1e-3", "--steps", "8e3", "--out", "sweep", *TINY]
+    arguments = ["train", "--grid", "seed=0,1", "--grid", "lr=4e-3,1e-3", "--steps", "8e3", "--out", "sweep", *TINY]
     assert "intervals over seeds" in crazy8(*arguments)
-    assert weights_of("sweep/seed=0,lr=0.008") == weights_of(trained[0])
+    assert weights_of("sweep/seed=0,lr=0.004") == weights_of(trained[0])
 
     runs = [crazy8_agents.Run(f"sweep/seed={seed},lr=0.001") for seed in (0, 1)]
     with Path("sweep/sweep.csv").open(newline="") as file:

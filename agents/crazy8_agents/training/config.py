@@ -14,6 +14,7 @@ from crazy8_env.support.files import read_limited, validated
 
 MAX_CONFIG_BYTES = 64 * 2**10
 MAX_ROLLOUT = 2**22  # decisions, at about 1.7 KB each
+LEAST_MINIBATCH = 8
 SELF, PAST, PLAIN = OWN = ("self", "past", "plain")  # the opponents that the learner itself provides
 YARDSTICK = "long_suit"
 _SHIPPED = Path(__file__).parents[1] / "configs"
@@ -88,8 +89,8 @@ class Config(Shape):
             raise ValueError(f"games times rollout is {self.games * self.rollout:,}; the limit is {MAX_ROLLOUT:,}")
         if self.rollout < 2 * (most := max(tables)):
             raise ValueError(f"rollout must be at least {2 * most}, so that each of {most} seats decides twice")
-        if self.games * self.rollout * self.update_share < 8 * self.minibatches:
-            raise ValueError("games times rollout times update_share must be at least 8 times minibatches")
+        if self.games * self.rollout < LEAST_MINIBATCH * self.minibatches:
+            raise ValueError(f"games times rollout must be at least {LEAST_MINIBATCH} times minibatches")
         if self.games < len(self.families) * len(self.opponents):
             raise ValueError("games must be at least the number of rule sets times the number of opponents")
         if self.network and len(tables) > 1:

@@ -19,7 +19,7 @@ from crazy8_agents.players.neural.player import pick
 from crazy8_agents.players.player import Player
 from crazy8_agents.runner.turn_loop import FINISHED
 from crazy8_agents.training import distributed
-from crazy8_agents.training.config import Config
+from crazy8_agents.training.config import LEAST_MINIBATCH, Config
 from crazy8_agents.training.games import LEARNER, TrainingGames
 from crazy8_agents.training.ppo.buffer import SeatBuffer
 from crazy8_agents.training.ppo.optimizer import Muon
@@ -112,7 +112,8 @@ class Trainer(MaskablePPO):
         if len(self.buffer.trained) < 2 * self.config.minibatches:
             raise ValueError("too few decisions reach an outcome to fill the minibatches; raise rollout or max_steps")
         if self.config.update_share < 1:
-            self.buffer.keep_surprises(round(self.config.update_share * self._quota))
+            wanted = round(self.config.update_share * self._quota)
+            self.buffer.keep_surprises(max(wanted, LEAST_MINIBATCH * self.config.minibatches))
         self.iteration += 1
         self._steps_before = self.num_timesteps
         self.num_timesteps += sum(distributed.gather(self.buffer.size))
