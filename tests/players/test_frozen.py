@@ -49,7 +49,7 @@ def test_it_answers_as_pytorch_does(shape, rules, seed):
 
 
 def test_an_answer_depends_on_neither_the_batch_nor_the_threads():
-    frozen, (games, rows, legal) = network_of(Shape()).frozen(), positions("house", 300)
+    frozen, (games, rows, legal) = network_of(Shape()).frozen(), positions("house", 2100)
     with ThreadPoolExecutor(4) as pool:
         alone = list(pool.map(lambda row: frozen.policy(games, rows[[row]], legal[[row]]), rows))
     assert np.array_equal(np.concatenate(alone), frozen.policy(games, rows, legal))

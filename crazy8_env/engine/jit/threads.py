@@ -39,6 +39,7 @@ class _Helpers:
     def __init__(self) -> None:
         self.jobs: SimpleQueue[_Job] = SimpleQueue()
         self.calls = np.zeros(1, np.int64)
+        _count_and_watch(_NOBODY, self.calls, 0, 0)  # loaded now, or a helper might hold Numba's lock at a fork
         for _ in range(max(usable_cores() - 1, 1)):
             threading.Thread(target=self._serve, name="crazy8", daemon=True).start()
 
