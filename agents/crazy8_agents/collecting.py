@@ -15,7 +15,7 @@ from crazy8_env.engine.state import blank_games, seed_from
 from crazy8_env.history import checked_history
 from crazy8_env.replay import MAX_ACTIONS
 from crazy8_env.rules import Rules
-from crazy8_env.support.checks import whole_number
+from crazy8_env.support.checks import as_whole, whole_number
 from crazy8_env.support.cores import usable_cores
 
 _GAMES_AT_ONCE = 1024
@@ -38,7 +38,7 @@ def collect(
     The first agent takes each seat in turn, and the others are shuffled and dealt round the rest.
     """
     rules, history = Rules.of(rules, **options), checked_history(history)
-    games = whole_number("games", int(games) if isinstance(games, float) and games % 1 == 0 else games, 1, 2**53)
+    games = whole_number("games", as_whole(games), 1, 2**53)
     threads = usable_cores() if threads is None else whole_number("threads", threads, 1, 1024)
     deals, row_bytes = seed_from(seed, "collect"), bytes_per_decision(rules, history)
     free_bytes = psutil.virtual_memory().available

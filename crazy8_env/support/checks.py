@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Collection
 from numbers import Integral
+from typing import Any
 
 
 def unknown(kind: str, name: object, known: Collection[str]) -> ValueError:
@@ -27,3 +28,9 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
         given = f"{'the text ' * isinstance(value, str)}{value!r:.60}"
         raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {given}")
     return value
+
+
+def as_whole(value: Any) -> Any:
+    """A plain int for a number that people write as 1e4, which is a float. Anything else is left for `whole_number`."""
+    is_whole = value.is_integer() if isinstance(value, float) else isinstance(value, Integral)
+    return int(value) if is_whole and not isinstance(value, bool) else value

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from crazy8_agents.console import progress_bar
 from crazy8_agents.exploits.exact import check_rules
 from crazy8_agents.players.baselines import BASELINES
 from crazy8_env.rules import Rules
-from crazy8_env.support.checks import whole_number
+from crazy8_env.support.checks import as_whole, whole_number
 
 _MAX_TIME_LIMIT = 10**6
 
@@ -47,7 +47,7 @@ def evaluate(
 
     ``options`` change the rules, as in ``num_players=4``. Nothing is written unless ``out`` names a folder.
     """
-    rules, by_name, deals = Rules.of(rules, **options), _by_name(agents), _whole(deals)
+    rules, by_name, deals = Rules.of(rules, **options), _by_name(agents), as_whole(deals)
     if len(by_name) < 2:
         specs = [agent for agent in by_name.values() if isinstance(agent, str)]
         by_name |= {name: name for name in BASELINES if name not in [*by_name, *specs]}
@@ -92,7 +92,7 @@ def compare(
     **options: Any,
 ) -> Comparison:
     """Play two agents until one is known to be better or they are known to be even, or for ``deals`` at most."""
-    rules, by_name, deals = Rules.of(rules, **options), _by_name(agents), _whole(deals)
+    rules, by_name, deals = Rules.of(rules, **options), _by_name(agents), as_whole(deals)
     if len(by_name) != 2:
         raise ValueError(f"the sequential test compares exactly two agents, not {len(by_name)}")
     check_size(2, rules, deals, seed)
@@ -107,12 +107,6 @@ def compare(
 def _by_name(agents: Any) -> dict[str, Any]:
     is_one = isinstance(agents, str) or hasattr(agents, "act") or not isinstance(agents, Iterable | Mapping)
     return named([agents] if is_one else agents)
-
-
-def _whole(deals: Any) -> int:
-    """1e4 is a float."""
-    is_whole = deals.is_integer() if isinstance(deals, float) else isinstance(deals, Integral)
-    return int(deals) if is_whole else deals
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from crazy8_agents.console import text_table
-from crazy8_env.support.names import as_cell, printable
+from crazy8_env.support.names import as_csv, printable
 
 Board = dict[str, Any]
 """The content of ``leaderboard.json``."""
@@ -212,13 +212,9 @@ def spreadsheet(board: Board) -> str:
             if key.endswith("_ci"):
                 row[f"{key[:-3]}_low"], row[f"{key[:-3]}_high"] = value
             elif key != "against":
-                row[key] = as_cell(", ".join(value) if key == "tied_with" else value)
+                row[key] = ", ".join(value) if key == "tied_with" else value
         rows.append(row)
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
+    return as_csv(rows, quoting=csv.QUOTE_NONNUMERIC)
 
 
 def page(board: Board, games: Mapping[str, Sequence[Any]] | None = None) -> str:

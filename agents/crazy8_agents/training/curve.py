@@ -1,7 +1,5 @@
 """A run's learning curve: measuring a point, and writing them all as a table and a figure."""
 
-import csv
-import io
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,6 +15,7 @@ from crazy8_agents.training.config import YARDSTICK, Config
 from crazy8_agents.training.results import score_within
 from crazy8_env.engine.state import seed_from
 from crazy8_env.support.files import write_whole
+from crazy8_env.support.names import as_csv
 
 TABLE, FIGURE = "curve.csv", "learning_curve.png"
 _MOST_POINTS, _STEPS_A_POINT = 25, 200_000
@@ -58,9 +57,6 @@ def with_exploitability(points: list[CurvePoint], network: Network, config: Conf
 
 
 def write(folder: Path, points: list[CurvePoint], config: Config) -> None:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(CurvePoint.model_fields))
-    writer.writeheader()
-    writer.writerows(point.model_dump() for point in points)
-    write_whole(folder / TABLE, text.getvalue())
-    write_whole(folder / FIGURE, figures.run_figure([point.model_dump() for point in points], config))
+    rows = [point.model_dump() for point in points]
+    write_whole(folder / TABLE, as_csv(rows))
+    write_whole(folder / FIGURE, figures.run_figure(rows, config))

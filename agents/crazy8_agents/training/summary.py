@@ -1,7 +1,5 @@
 """A sweep's figure and table. Their intervals are over seeds, which differ far more than deals do."""
 
-import csv
-import io
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +13,7 @@ from crazy8_agents.training.figures import Points, curves_figure
 from crazy8_agents.training.results import table_rows
 from crazy8_agents.training.run import Run, notebook_view
 from crazy8_env.support.files import write_whole
-from crazy8_env.support.names import as_cell
+from crazy8_env.support.names import as_csv
 
 FORMAT = "crazy8-sweep"
 FILES = JSON, TABLE, CURVES, PICTURE, PRINT = "sweep.json", "sweep.csv", "curves.csv", "curves.png", "curves.pdf"
@@ -71,8 +69,8 @@ class Sweep:
         results, curves = self.results, self.curves
         summary = {"format": FORMAT, "version": 1, "results": results, "curves": curves}
         write_whole(self.folder / JSON, json.dumps(summary, indent=1) + "\n")
-        write_whole(self.folder / TABLE, _as_csv(results))
-        write_whole(self.folder / CURVES, _as_csv([{"setting": s, **row} for s in curves for row in curves[s]]))
+        write_whole(self.folder / TABLE, as_csv(results))
+        write_whole(self.folder / CURVES, as_csv([{"setting": s, **row} for s in curves for row in curves[s]]))
         for name in (PICTURE, PRINT):
             write_whole(self.folder / name, self._figure(curves, Path(name).suffix[1:]))
 
@@ -111,11 +109,3 @@ def _read_at(steps: int, curve: Points) -> dict[str, Any]:
             measured = [point for point in curve if point[key] is not None]
             row[key] = np.interp(steps, [point["steps"] for point in measured], [point[key] for point in measured])
     return row
-
-
-def _as_csv(rows: list[dict[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list({key: None for row in rows for key in row}))
-    writer.writeheader()
-    writer.writerows({key: as_cell(value) for key, value in row.items()} for row in rows)
-    return text.getvalue()
