@@ -11,6 +11,7 @@ import sys
 import tarfile
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import crazy8_agents
@@ -40,6 +41,16 @@ def on_import(event, arguments):  # not sooner, so that imports come in their ow
 sys.addaudithook(on_import)
 runpy.run_path("train.py", run_name="__main__")
 """
+
+
+@contextmanager
+def checked_out():
+    """The release's files, in a folder that is alone in its parent."""
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=TODAY, capture_output=True, check=True).stdout
+    with tempfile.TemporaryDirectory() as temporary, tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(release := Path(temporary, "release"), filter="data")
+        (release / "agents/crazy8_agents/configs").symlink_to(release / "configs")  # as its installer lays it out
+        yield release
 
 
 def run(checkout, *arguments, **environment):
@@ -93,9 +104,6 @@ def training(release, folder):
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (batch, compiling, training)}
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=TODAY, capture_output=True, check=True).stdout
-    with tempfile.TemporaryDirectory() as temporary, tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(release := Path(temporary, "release"), filter="data")
-        (release / "agents/crazy8_agents/configs").symlink_to(release / "configs")  # as its installer lays it out
+    with checked_out() as checkout:
         for name in sys.argv[1:] or parts:
-            parts[name](release, Path(temporary))
+            parts[name](checkout, checkout.parent)

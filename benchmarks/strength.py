@@ -10,6 +10,7 @@ from crazy8_agents.players.baselines import BASELINES
 from crazy8_env import Rules
 from crazy8_env.rule_family import RuleFamily
 from crazy8_env.rules import FULL_DECK_PRESETS
+from release import checked_out
 from timing import table
 
 
@@ -32,12 +33,13 @@ def text(result, rules):
     return f"{mean:.1%} ({100 * low:.1f} to {100 * high:.1f}){truncated}"
 
 
-def _headline(agent, deals):
+def _headline(agent, long_suit, ppo_1, points, matches):
+    """On these numbers of deals."""
     contests = {
-        "hands against long_suit": ("long_suit", Rules(), deals),
-        "hands against ppo-1": ("ppo-1", Rules(), deals),
-        "points a hand against rulebook": ("rulebook", Rules(reward="points"), deals),
-        "matches to 100 against rulebook": ("rulebook", Rules(target_score=100), deals // 6),
+        "hands against long_suit": ("long_suit", Rules(), long_suit),
+        "hands against ppo-1": ("ppo-1", Rules(), ppo_1),
+        "points a hand against rulebook": ("rulebook", Rules(reward="points"), points),
+        "matches to 100 against rulebook": ("rulebook", Rules(target_score=100), matches),
     }
     rows = (
         (name, f"{size:,}", text(played(agent, field, rules, size), rules))
@@ -47,11 +49,23 @@ def _headline(agent, deals):
 
 
 def ppo():
-    _headline("ppo", 24_000)
+    _headline("ppo", 40_000, 20_000, 40_000, 10_000)
 
 
 def champion():
-    _headline("champion", 300)
+    _headline("champion", 1500, 300, 1200, 300)
+
+
+def four_players():
+    """Against `tables`, the first release's network for three players or more, which comes from git's history."""
+    rules = Rules(num_players=4)
+    with checked_out() as release:
+        tables = release / "agents/crazy8_agents/ppo/weights/tables"
+        sizes = {"ppo": 100_000, "champion": 2500}
+        rows = (
+            (agent, f"{deals:,}", text(played(agent, tables, rules, deals), rules)) for agent, deals in sizes.items()
+        )
+        table("Alone against three of the release's tables", ["", "deals", "wins"], rows)
 
 
 def presets():
@@ -64,10 +78,20 @@ def presets():
     table("ppo alone against long_suit", ["", "2 players", "3", "4", "6"], map(row, FULL_DECK_PRESETS))
 
 
-def champion_against_ppo():
-    contests = [(Rules(num_players=4), 500), (Rules.of("house"), 150)]
-    rows = ((rules, deals, text(played("champion", "ppo", rules, deals), rules)) for rules, deals in contests)
-    table("champion alone against ppo", ["", "deals", "wins"], rows)
+def _champion_against_ppo(players, sizes):
+    def row(preset, deals):
+        rules = Rules.of(preset, num_players=players)
+        return preset, f"{deals:,}", text(played("champion", "ppo", rules, deals), rules)
+
+    table(f"champion alone against ppo, {players} players", ["", "deals", "wins"], map(row, FULL_DECK_PRESETS, sizes))
+
+
+def champion_of_two():
+    _champion_against_ppo(2, (50, 50, 500, 200, 100))
+
+
+def champion_of_four():
+    _champion_against_ppo(4, (2500, 2000, 3000, 2000, 150))
 
 
 def random_rules(count=50, moves=600_000):
@@ -87,7 +111,8 @@ def random_rules(count=50, moves=600_000):
     print(*(f"\n{verdict}: {verdicts.count(verdict)}" for verdict in ("ahead", "not told apart", "behind")))
 
 
-SECTIONS = {section.__name__: section for section in (ppo, champion, presets, champion_against_ppo, random_rules)}
+ALL = ppo, champion, four_players, presets, champion_of_two, champion_of_four, random_rules
+SECTIONS = {section.__name__: section for section in ALL}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -17,8 +17,9 @@ from crazy8_env.support.checks import whole_number
 _MOVES_A_QUESTION = 150  # asking the network about a position takes as long as this many moves of exact search
 _MOST_CANDIDATES = 5
 _LEAST_CHANCE = 1e-4  # of a candidate, as a share of the favourite's
-_DEPTH, _OPEN_DEPTH = 6, 16  # choices before the critic is asked; more where no hidden card blurs a long line
-_TRUST = 0.002  # what one unit of the network's log-probability is worth, on the critic's scale
+_DEPTH, _OPEN_DEPTH = 5, 16  # choices before the critic is asked; more where no hidden card blurs a long line
+_TRUST = 0.004  # what one unit of the network's log-probability is worth, on the critic's scale
+_CAUTION = 0.5  # standard errors by which a move must beat the network's favourite
 _DOUBT = 1.5  # a move stays in the race while it is within this many standard errors of the leader
 _FIRST_DEALS, _DEALS_AT_ONCE = 24, 512
 
@@ -71,9 +72,13 @@ class Champion(Player):
             worlds = likely_worlds(game, beliefs, deals, len(moves))
             found = move_values(self._frozen, worlds, np.tile(moves, deals), depth).reshape(deals, len(moves))
             values = np.concatenate([values, found + priors])
-            best = values.mean(0).argmax()
-            leader, gaps = moves[best], values[:, [best]] - values
-            racing = gaps.mean(0) < _DOUBT * gaps.std(0) / np.sqrt(len(values))
+            best = _with_errors(values - values[:, :1], -_CAUTION).argmax()
+            leader, racing = moves[best], _with_errors(values - values[:, [best]], _DOUBT) > 0
             racing[best] = True
             moves, priors, values = moves[racing], priors[racing], values[:, racing]
         return leader
+
+
+def _with_errors(gains: np.ndarray, errors: float) -> np.ndarray:
+    """Each move's mean gain over the deals, plus that many standard errors."""
+    return gains.mean(0) + errors * gains.std(0) / np.sqrt(len(gains))
