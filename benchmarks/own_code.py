@@ -70,7 +70,9 @@ def classes():
         (rate,) = rates({"bare": lambda: len([bot.act(each) for each in seen])}, rounds=3).values()
         for deals in (200, 2000, 20_000):
             started = time.perf_counter()
-            crazy8_agents.evaluate({"bot": f"{file}:Bot", "long_suit": "long_suit"}, deals=deals, threads=1)
+            crazy8_agents.evaluate(
+                {"bot": f"{file}:Bot", "long_suit": "long_suit"}, deals=deals, threads=1, progress=False
+            )
             seconds, bare = time.perf_counter() - started, deals / 200 * len(seen) / rate
             rows.append((f"{deals:,}", f"{bare:.2f}", f"{seconds:.2f}"))
     table("A user's class against long_suit, seconds", ["deals", "its act calls, bare", "evaluate"], rows)

@@ -20,7 +20,7 @@ from crazy8_env import Rules
 from timing import number, table
 
 RELEASE, TODAY = "d74b08d", Path(__file__).parents[1]
-SHORT_RUN = 2_500_000
+SHORT_RUN = 4_500_000
 
 BATCH = """
 import time, crazy8_env

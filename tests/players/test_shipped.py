@@ -42,8 +42,8 @@ def test_ppo_beats_long_suit_and_its_games_end_in_self_play_too(preset, players)
 
 
 def test_ppo_plays_for_the_reward_and_the_match_in_force():
-    assert played("ppo", "long_suit", Rules(), 1000).win_rate > 0.84
-    assert played("ppo", "rulebook", Rules(reward="points"), 1000).mean_points > 9
+    assert played("ppo", "long_suit", Rules(), 1000).win_rate > 0.85
+    assert played("ppo", "rulebook", Rules(reward="points"), 1000).mean_points > 11
     assert played("ppo", "rulebook", Rules(target_score=100), 200).win_rate > 0.85
 
 
