@@ -87,7 +87,7 @@ def _champion_against_ppo(players, sizes):
 
 
 def champion_of_two():
-    _champion_against_ppo(2, (50, 50, 500, 200, 100))
+    _champion_against_ppo(2, (50, 50, 500, 200))  # in Countdown it makes ppo's moves
 
 
 def champion_of_four():

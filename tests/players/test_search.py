@@ -9,7 +9,7 @@ from crazy8_agents.players.player import Turns
 from crazy8_agents.players.search import endgame
 from crazy8_agents.players.search.beliefs import likely_worlds
 from crazy8_agents.players.search.lookahead import _find_plain_seats, move_values
-from crazy8_env import action_name
+from crazy8_env import Rules, action_name
 from crazy8_env.batch import look
 from crazy8_env.cards import members
 from crazy8_env.engine.kernels.audit import check_games
@@ -95,3 +95,12 @@ def test_of_equally_good_endings_the_search_takes_the_favourite():
     turns = turns_in(position(["2H 3H", "5S 6S"], "QH", stock=""))
     for favourite in ids("2H 3H"):
         assert members(endgame.candidates(turns, 1000, np.array([favourite]))[0]) == [favourite]
+
+
+def test_in_a_countdown_of_two_champion_keeps_to_its_network():
+    game = mid_game(Rules.of("countdown"), 0)
+    champion, ppo = (crazy8_agents.load(name, game.rules) for name in ("champion", "ppo"))
+    for _ in range(100):
+        seen = game.observe(game.player)
+        assert champion.act(seen) == ppo.act(seen)
+        game.step(ppo.act(seen))

@@ -54,6 +54,9 @@ class Champion(Player):
         chances = np.take_along_axis(chances, ranking, 1)
         tried = (chances >= _LEAST_CHANCE * chances[:, :1]).sum(1)
         actions, undecided = ranking[:, 0].copy(), np.flatnonzero(tried > 1)
+        # The look-ahead takes the two seats' values to be opposite. In Countdown it plays worse than the network.
+        if self.rules.countdown and self.rules.num_players == 2:
+            return actions
         for turn, beliefs in zip(undecided, self._frozen.beliefs(turns.games, undecided), strict=True):
             moves, priors = ranking[turn, : tried[turn]], _TRUST * np.log(chances[turn, : tried[turn]])
             actions[turn] = self._race(turns.games[turn : turn + 1], beliefs, moves, priors)
