@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from crazy8_agents.players.neural.tiles import LANES, add_product
-from crazy8_env.engine.jit.compiler import compiled_form_of
+from crazy8_env.engine.jit.compiler import compiled_form_of, inlined
 
 
 class Layer(NamedTuple):
@@ -71,19 +71,22 @@ def _relu(batch: Batch) -> Batch:
 
 @compiled_form_of(plus)
 def _plus(batch: Batch, more: Batch) -> Batch:
-    numbers, others = batch.numbers[: batch.size].flat, more.numbers.flat
-    for place in range(len(numbers)):
-        numbers[place] += others[place]
+    _add_to(batch.numbers[: batch.size], more.numbers)
     return batch
 
 
 @compiled_form_of(plus_rows)
 def _plus_rows(batch: Batch, more: Batch, rows: np.ndarray) -> Batch:
     for index in range(batch.size):
-        numbers, others = batch.numbers[index].flat, more.numbers[rows[index]].flat
-        for place in range(len(numbers)):
-            numbers[place] += others[place]
+        _add_to(batch.numbers[index], more.numbers[rows[index]])
     return batch
+
+
+@inlined
+def _add_to(total: np.ndarray, more: np.ndarray) -> None:
+    numbers, others = total.flat, more.flat
+    for place in range(len(numbers)):
+        numbers[place] += others[place]
 
 
 @compiled_form_of(dot_rows)

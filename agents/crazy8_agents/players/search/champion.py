@@ -1,10 +1,11 @@
 """A network that looks ahead before it moves."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from crazy8_agents.players.neural.builtin import FeatureNetwork
+from crazy8_agents.players.neural.frozen import FrozenNetwork
 from crazy8_agents.players.neural.player import NetworkPlayer, by_action
 from crazy8_agents.players.player import Player, Turns, masks_of
 from crazy8_agents.players.search import endgame
@@ -36,7 +37,7 @@ class Champion(Player):
         super().__init__(rules, seed)
         self.budget = whole_number("budget", budget, 1, MAX_BUDGET)
         self.network, self._intuition = network, NetworkPlayer(network, rules)
-        self._frozen = network.frozen()
+        self._frozen = cast(FrozenNetwork, self._intuition.evaluator)  # it plays on a CPU
 
     @property
     def fingerprint(self) -> str:
