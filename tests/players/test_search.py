@@ -2,19 +2,22 @@
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 
 import crazy8_agents
+from crazy8_agents.players.neural.builtin import FeatureNetwork
+from crazy8_agents.players.neural.shape import Shape
 from crazy8_agents.players.player import Turns
-from crazy8_agents.players.search import endgame
+from crazy8_agents.players.search import endgame, tree
 from crazy8_agents.players.search.beliefs import likely_worlds
 from crazy8_agents.players.search.lookahead import _find_plain_seats, move_values
-from crazy8_env import Rules, action_name
+from crazy8_env import Game, action_name
 from crazy8_env.batch import look
 from crazy8_env.cards import members
 from crazy8_env.engine.kernels.audit import check_games
 from crazy8_env.engine.state import new_rng
-from helpers import any_rules, ids, mid_game, play, position, seeds, some_move
+from helpers import any_rules, dealt, ids, mid_game, play, position, seeds, some_move
 
 
 def turns_in(game):
@@ -32,15 +35,20 @@ def minimax(game, me, exact):
     return max(values) if game.player == me else min(values)
 
 
+def small_endgame(seed, cards, rewards=("win",)):
+    rng = np.random.default_rng(seed)
+    decks, reward = int(rng.integers(1, 3)), str(rng.choice(rewards))
+    pack = [action_name(card) for card in rng.permutation([*range(8), *range(20, 28), *range(40, 44)] * decks)]
+    powers = {"skip_rank": "Q", "draw_two_rank": "2", "multi_play": True, "last_card": True} if rng.integers(2) else {}
+    hands = [" ".join(pack[:cards]), " ".join(pack[5 : 5 + cards])]
+    return position(hands, pack[9], stock="", decks=decks, reward=reward, **powers), rng
+
+
 @settings(max_examples=40)
 @given(seeds)
 def test_the_endgame_search_agrees_with_plain_minimax(seed):
-    rng = np.random.default_rng(seed)
-    decks, exact = int(rng.integers(1, 3)), bool(rng.integers(2))
-    pack = [action_name(card) for card in rng.permutation([*range(8), *range(20, 28), *range(40, 44)] * decks)]
-    powers = {"skip_rank": "Q", "draw_two_rank": "2", "multi_play": True, "last_card": True} if rng.integers(2) else {}
-    hands, reward = [" ".join(pack[:4]), " ".join(pack[5:9])], "points" if exact else "win"
-    game = position(hands, pack[9], stock="", decks=decks, reward=reward, **powers)
+    game, rng = small_endgame(seed, cards=4, rewards=("win", "points"))
+    exact = game.rules.reward == "points"
     while not game.over:
         for action in members(endgame.candidates(turns_in(game), 10**5)[0]):
             (child := game.copy()).step(action)
@@ -97,10 +105,38 @@ def test_of_equally_good_endings_the_search_takes_the_favourite():
         assert members(endgame.candidates(turns, 1000, np.array([favourite]))[0]) == [favourite]
 
 
-def test_in_a_countdown_of_two_champion_keeps_to_its_network():
-    game = mid_game(Rules.of("countdown"), 0)
-    champion, ppo = (crazy8_agents.load(name, game.rules) for name in ("champion", "ppo"))
-    for _ in range(100):
+def test_an_opponent_who_has_not_moved_does_not_count_as_plain():
+    _find_plain_seats(dealt(["3H 4C 5C", "2C 6C 7S"], "QH")._box, seats := np.zeros(1, np.int64))
+    assert seats[0] == 0
+
+
+@settings(max_examples=40)
+@given(seeds)
+def test_the_tree_search_finds_what_plain_minimax_does_with_an_untrained_network(seed):
+    game, rng = small_endgame(seed, cards=3)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        network = FeatureNetwork(Shape(width=16)).frozen()
+    while not game.over:
+        turns = turns_in(game)
+        (child := game.copy()).step(tree.best_move(network, turns.games, turns.legal[0], 3000))
+        assert minimax(child, game.player, False) == minimax(game, game.player, False)
+        game.step(some_move(game, rng))
+
+
+@pytest.mark.parametrize("options", [{}, {"reward": "points"}, {"target_score": 100}, {"num_hands": 2}])
+def test_the_tree_search_plays_for_what_is_at_stake_and_keeps_to_its_candidates(options):
+    game = position(["2H 3H 3C", "KS 2S"], "QH", stock="", **options)
+    network, box = crazy8_agents.load("ppo", game.rules).network.frozen(), turns_in(game).games
+    losing, winning = ids("2H 3H")
+    assert tree.best_move(network, box, 1 << losing | 1 << winning, 300) == winning
+    assert tree.best_move(network, box, 1 << losing, 300) == losing
+
+
+def test_with_no_budget_champion_makes_its_networks_moves():
+    game, (champion, ppo) = Game(seed=3), map(crazy8_agents.load, ("champion@budget=1", "ppo"))
+    while not game.over:
         seen = game.observe(game.player)
         assert champion.act(seen) == ppo.act(seen)
         game.step(ppo.act(seen))
+    assert not game.table().stock

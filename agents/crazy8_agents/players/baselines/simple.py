@@ -1,5 +1,7 @@
 """Players with one idea each. All of them add every card that they can, and announce."""
 
+from typing import Any
+
 from crazy8_env.cards import ANNOUNCE, CALL, RANK_POINTS
 from crazy8_env.engine.jit.bits import ALL_CARDS, count, has, lowest, of_rank, of_suit, rank_of, suit_of
 from crazy8_env.engine.jit.compiler import inlined
@@ -46,6 +48,12 @@ def without_a_card(game: Public, hand: Hand, legal: int) -> int:
         if has(legal, CALL + suit):
             best = max(best, ranked(suit_length(hand, wilds, suit), CALL + suit))
     return unranked(best)
+
+
+@inlined
+def cards_if_any(legal: Any) -> Any:
+    """A set of actions less those that play no card, if any does. Its ``py_func`` takes an array of sets."""
+    return legal - (legal & ~ALL_CARDS) * (legal & ALL_CARDS != 0)
 
 
 @inlined

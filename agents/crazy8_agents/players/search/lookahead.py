@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from crazy8_agents.players.baselines.simple import held, suit_length, wilds_of
+from crazy8_agents.players.baselines.simple import cards_if_any, held, suit_length, wilds_of
 from crazy8_agents.players.neural.frozen import FrozenNetwork
 from crazy8_agents.players.neural.network import reward_scale
 from crazy8_agents.players.neural.player import pick
-from crazy8_env.engine.jit.bits import ALL_CARDS, count, has, lowest
+from crazy8_env.engine.jit.bits import count, has, lowest
 from crazy8_env.engine.jit.compiler import inlined, kernel
 from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.score import reward
-from crazy8_env.engine.state import Seat
+from crazy8_env.engine.state import Seat, State
 from crazy8_env.engine.step import step
 
 
 def move_values(network: FrozenNetwork, worlds: np.ndarray, actions: np.ndarray, depth: int) -> np.ndarray:
     """What each action is worth to the player to act in its world, on the critic's scale. The worlds are used up.
 
-    After ``depth`` more choices the critic is asked: at once with two players, or else at that player's next choice.
-    An opponent whose hand shows no sign of a draw by choice is taken to go on playing a card whenever it can.
+    After ``depth`` more choices the critic is asked, at that player's next choice. Having met weaker opponents than
+    itself, it flatters whoever is to act, so its word for another seat would not compare.
+    An opponent who has moved, and shows no sign of a draw by choice, is taken to go on playing a card whenever it can.
     """
     seats, opponents = worlds["player"].astype(np.int64), worlds["rules"]["num_players"] - 1
     rewards, legal, rows = np.zeros(len(worlds)), np.empty(len(worlds), np.int64), np.arange(len(worlds))
@@ -28,14 +29,14 @@ def move_values(network: FrozenNetwork, worlds: np.ndarray, actions: np.ndarray,
         _to_next_choice(worlds, rows, actions, seats, plain, rewards, legal)
         rows = rows[legal[rows] != 0]
         if choices_made >= depth:
-            rows = rows[(worlds["player"][rows] != seats[rows]) & (opponents[rows] > 1)]
+            rows = rows[worlds["player"][rows] != seats[rows]]
         if not len(rows) or choices_made == 3 * depth:
             break
         _, actions = pick(network.policy(worlds, rows, legal[rows]), legal[rows], worlds, rows, True)
 
     values, rows = rewards * reward_scale(worlds["rules"]), legal.nonzero()[0]
     judged = network.values(worlds, rows)
-    # The critic speaks for the player to act, whose gain the others lose between them.
+    # Where the player's next choice is too far off, the others share the loss of whatever the one to act gains.
     values[rows] += np.where(worlds["player"][rows] == seats[rows], judged, -judged / opponents[rows])
     return values
 
@@ -44,8 +45,16 @@ def move_values(network: FrozenNetwork, worlds: np.ndarray, actions: np.ndarray,
 def _find_plain_seats(worlds: np.ndarray, plain: np.ndarray) -> None:
     """Add those opponents to each world's set of seats."""
     for row, world in enumerate(worlds):
-        for seat in range(world.rules.num_players):
-            plain[row] |= (seat != world.player and _drew_only_in_need(world.seats[seat])) << seat
+        for index in range(world.rules.num_players):
+            seat = world.seats[index]
+            plain[row] |= (index != world.player and _has_moved(world, seat) and _drew_only_in_need(seat)) << index
+
+
+@inlined
+def _has_moved(world: State, seat: Seat) -> bool:
+    """As far as an observation tells."""
+    drew = seat.drew_on[0] | seat.drew_on[1] | seat.drew_on[2] | seat.drew_on[3]
+    return seat.size != world.rules.hand_size or drew != 0
 
 
 @inlined
@@ -75,8 +84,8 @@ def _to_next_choice(
             step(world, action)
             rewards[row] += reward(world, seats[row])
             legal[row] = legal_actions(world)
-            if has(plain[row], world.player) and legal[row] & ALL_CARDS:
-                legal[row] &= ALL_CARDS
+            if has(plain[row], world.player):
+                legal[row] = cards_if_any(legal[row])
             if count(legal[row]) != 1:
                 break
             action = lowest(legal[row])

@@ -6,19 +6,18 @@ import math
 import numpy as np
 from torch import Tensor
 
+from crazy8_agents.players.baselines.simple import cards_if_any
 from crazy8_agents.players.neural.network import Network
 from crazy8_agents.players.neural.player import NetworkPlayer, pick
 from crazy8_agents.players.player import Turns
 from crazy8_agents.training.config import PAST, PLAIN, Config
-from crazy8_env.engine.jit.bits import ALL_CARDS
 
 
 class PlainPlayer(NetworkPlayer):
     """Plays a card whenever it can. Self-play soon forgets that style, though most people keep to it."""
 
     def choose(self, turns: Turns) -> np.ndarray:
-        cards = turns.legal & ALL_CARDS
-        legal = np.where(cards, cards, turns.legal)
+        legal = cards_if_any.py_func(turns.legal)  # type: ignore[attr-defined]
         rows = np.flatnonzero(np.bitwise_count(legal) > 1)
         actions = np.bitwise_count(legal - 1).astype(np.int64)  # right wherever only one is left
         if len(rows):
