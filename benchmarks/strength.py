@@ -61,7 +61,7 @@ def four_players():
     rules = Rules(num_players=4)
     with checked_out() as release:
         tables = release / "agents/crazy8_agents/ppo/weights/tables"
-        sizes = {"ppo": 100_000, "champion": 2500}
+        sizes = {"ppo": 100_000, "champion": 3000}
         rows = (
             (agent, f"{deals:,}", text(played(agent, tables, rules, deals), rules)) for agent, deals in sizes.items()
         )
@@ -87,11 +87,11 @@ def _champion_against_ppo(players, sizes):
 
 
 def champion_of_two():
-    _champion_against_ppo(2, (50, 50, 500, 200))  # in Countdown it makes ppo's moves
+    _champion_against_ppo(2, (60, 60, 300, 100, 40))
 
 
 def champion_of_four():
-    _champion_against_ppo(4, (2500, 2000, 3000, 2000, 150))
+    _champion_against_ppo(4, (4000, 3000, 5000, 4000, 150))
 
 
 def random_rules(count=50, moves=600_000):

@@ -15,13 +15,13 @@ from crazy8_agents.players.search.lookahead import move_values
 from crazy8_env.rules import Rules
 from crazy8_env.support.checks import whole_number
 
-_MOVES_A_QUESTION = 150  # asking the network about a position takes as long as this many simulated moves
+_MOVES_A_QUESTION = 100  # asking the network about a position takes as long as this many simulated moves
 _MOVES_A_VISIT = 220  # and the same for the policy and the critic, with the way through the tree
 _EXACT_SHARE = 8  # exact search gets one part in so many. What it cannot settle in that, it seldom can in the whole
 _MOST_CANDIDATES = 5
 _LEAST_CHANCE = 1e-4  # of a candidate, as a share of the favourite's
 _DEPTH = 5  # choices before the critic is asked
-_TRUST = 0.004  # what one unit of the network's log-probability is worth, on the critic's scale
+_TRUST = 0.012  # what one unit of the network's log-probability is worth, on the critic's scale
 _CAUTION = 0.5  # standard errors by which a move must beat the network's favourite
 _DOUBT = 1.5  # a move stays in the race while it is within this many standard errors of the leader
 _FIRST_DEALS, _DEALS_AT_ONCE = 24, 512
