@@ -53,7 +53,7 @@ def ppo():
 
 
 def champion():
-    _headline("champion", 1500, 300, 1200, 300)
+    _headline("champion", 1500, 400, 1500, 400)
 
 
 def four_players():
