@@ -87,7 +87,7 @@ def _champion_against_ppo(players, sizes):
 
 
 def champion_of_two():
-    _champion_against_ppo(2, (60, 60, 300, 100, 40))
+    _champion_against_ppo(2, (60, 60, 700, 100, 40))
 
 
 def champion_of_four():

@@ -17,7 +17,7 @@ from crazy8_env.support.checks import whole_number
 
 _MOVES_A_QUESTION = 100  # asking the network about a position takes as long as this many simulated moves
 _MOVES_A_VISIT = 220  # and the same for the policy and the critic, with the way through the tree
-_EXACT_SHARE = 8  # exact search gets one part in so many. What it cannot settle in that, it seldom can in the whole
+_EXACT_SHARE = 8  # exact search gets one part in so many, because the tree makes more of a long endgame's time
 _MOST_CANDIDATES = 5
 _LEAST_CHANCE = 1e-4  # of a candidate, as a share of the favourite's
 _DEPTH = 5  # choices before the critic is asked
