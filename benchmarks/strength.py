@@ -91,7 +91,7 @@ def champion_of_two():
 
 
 def champion_of_four():
-    _champion_against_ppo(4, (4000, 3000, 5000, 4000, 150))
+    _champion_against_ppo(4, (4000, 3000, 5000, 4000, 800))
 
 
 def random_rules(count=50, moves=600_000):
