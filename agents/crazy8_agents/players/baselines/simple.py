@@ -4,7 +4,7 @@ from typing import Any
 
 from crazy8_env.cards import ANNOUNCE, CALL, RANK_POINTS
 from crazy8_env.engine.jit.bits import ALL_CARDS, count, has, lowest, of_rank, of_suit, rank_of, suit_of
-from crazy8_env.engine.jit.compiler import inlined
+from crazy8_env.engine.jit.compiler import also_compiled, inlined
 from crazy8_env.engine.legal import wild_rank
 from crazy8_env.engine.public import Public
 from crazy8_env.engine.state import CALLING, Hand, Seat
@@ -50,9 +50,9 @@ def without_a_card(game: Public, hand: Hand, legal: int) -> int:
     return unranked(best)
 
 
-@inlined
+@also_compiled
 def cards_if_any(legal: Any) -> Any:
-    """A set of actions less those that play no card, if any does. Its ``py_func`` takes an array of sets."""
+    """A set of actions less those that play no card, if any does. From Python it may be an array of sets."""
     return legal - (legal & ~ALL_CARDS) * (legal & ALL_CARDS != 0)
 
 

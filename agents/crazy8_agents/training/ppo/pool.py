@@ -17,7 +17,7 @@ class PlainPlayer(NetworkPlayer):
     """Plays a card whenever it can. Self-play soon forgets that style, though most people keep to it."""
 
     def choose(self, turns: Turns) -> np.ndarray:
-        legal = cards_if_any.py_func(turns.legal)  # type: ignore[attr-defined]
+        legal = cards_if_any(turns.legal)
         rows = np.flatnonzero(np.bitwise_count(legal) > 1)
         actions = np.bitwise_count(legal - 1).astype(np.int64)  # right wherever only one is left
         if len(rows):
