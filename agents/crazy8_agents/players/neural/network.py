@@ -96,12 +96,6 @@ class TorchEvaluator(Evaluator):
         return log_probs.cpu().numpy(), values.cpu().numpy()
 
 
-def reward_scale(rules: np.ndarray) -> np.ndarray:
-    """What brings the rewards of games with these rule records to a spread near 1. Values are learnt on that scale."""
-    opponents, cards = np.sqrt(rules["num_players"] - 1.0), np.sqrt(np.maximum(rules["hand_size"], 7) / 7)
-    return np.where(rules["point_rewards"], 1 / (60 * opponents * cards), opponents)
-
-
 def slots_of(legal: np.ndarray) -> np.ndarray:
     """Which slots hold a move, ``[B, MAX_MOVES]``, given sets of legal actions."""
     return _FIRST_SLOTS[np.bitwise_count(legal)]

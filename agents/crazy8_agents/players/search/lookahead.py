@@ -4,8 +4,8 @@ import numpy as np
 
 from crazy8_agents.players.baselines.simple import cards_if_any, held, suit_length, wilds_of
 from crazy8_agents.players.neural.frozen import FrozenNetwork
-from crazy8_agents.players.neural.network import reward_scale
 from crazy8_agents.players.neural.player import pick
+from crazy8_agents.players.neural.values import reward_scale
 from crazy8_env.engine.jit.bits import count, has, lowest
 from crazy8_env.engine.jit.compiler import inlined, kernel
 from crazy8_env.engine.legal import legal_actions

@@ -6,7 +6,7 @@ import numpy as np
 
 from crazy8_agents.players.neural.features.blocks import MAX_MOVES
 from crazy8_agents.players.neural.frozen import FrozenNetwork
-from crazy8_agents.players.neural.network import reward_scale
+from crazy8_agents.players.neural.values import reward_scale
 from crazy8_env.engine.determinize import determinize
 from crazy8_env.engine.jit.bits import count, lowest, nth
 from crazy8_env.engine.jit.compiler import compiled, inlined, kernel

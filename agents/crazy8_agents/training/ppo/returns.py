@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crazy8_agents.players.neural.network import reward_scale
+from crazy8_agents.players.neural.values import reward_scale
 from crazy8_agents.training.config import Config
 from crazy8_env.engine.state import record
 
