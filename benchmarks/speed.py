@@ -1,8 +1,12 @@
 """Time each thing that users call, beside its peer. Prints Markdown. Run it on an otherwise idle machine."""
 
 import argparse
+import itertools
 import os
 import tempfile
+import time
+
+import numpy as np
 
 import crazy8_agents
 import crazy8_env
@@ -61,6 +65,31 @@ def calls():
     table("Single calls", ["", "microseconds", "times long_suit.act"], rows)
 
 
+def champion_moves(moves=500):
+    """The processor time of each of champion's choices, in whole games against ppo."""
+    import torch
+
+    torch.set_num_threads(1)
+
+    def row(rules):
+        champion, ppo = (crazy8_agents.load(name, rules, seed=0) for name in ("champion", "ppo"))
+        times, seeds = [], itertools.count()
+        while len(times) < 2 * moves:
+            game = Game(rules, next(seeds))
+            while not game.over:
+                observation, started = game.observe(game.player), time.thread_time()
+                action = (ppo if game.player else champion).act(observation)
+                if not game.player and len(game.legal_actions()) > 1:
+                    times.append(1e3 * (time.thread_time() - started))
+                game.step(action)
+        warm = times[moves:]
+        return rules, *(f"{figure:.1f}" for figure in (np.mean(warm), np.quantile(warm, 0.99), max(warm)))
+
+    contests = [Rules.of(preset, num_players=players) for preset in ("bicycle", "house") for players in (2, 4, 8)]
+    rows = map(row, [*contests, Rules(target_score=100)])
+    table("champion's choices, in milliseconds", ["", "mean", "99th percentile", "slowest"], rows)
+
+
 def processes():
     first_step = "import crazy8_env; env = crazy8_env.env(); env.reset(); env.step(52); env.last()"
     big_batch = "import crazy8_env; b = crazy8_env.batch_env(262_144); s = b.reset()"
@@ -88,7 +117,7 @@ def training():
 
 
 ENVIRONMENTS = aec, batch, threads, presets, history, views, games, collect
-AGENTS = tournaments, calls, own_code.networks, own_code.classes
+AGENTS = tournaments, calls, champion_moves, own_code.networks, own_code.classes
 SECTIONS = {section.__name__: section for section in (*ENVIRONMENTS, *AGENTS, processes, training)}
 
 if __name__ == "__main__":

@@ -7,11 +7,13 @@ from hypothesis import given, settings
 
 import crazy8_agents
 from crazy8_agents.players.neural.builtin import FeatureNetwork
+from crazy8_agents.players.neural.network import slots_of
 from crazy8_agents.players.neural.shape import Shape
-from crazy8_agents.players.player import Turns
+from crazy8_agents.players.player import Turns, masks_of
 from crazy8_agents.players.search import endgame, tree
 from crazy8_agents.players.search.beliefs import likely_worlds
-from crazy8_agents.players.search.lookahead import _find_plain_seats, move_values
+from crazy8_agents.players.search.champion import Champion
+from crazy8_agents.players.search.lookahead import _LINE, _begin_lines, move_values
 from crazy8_env import Game, action_name
 from crazy8_env.batch import look
 from crazy8_env.cards import members
@@ -88,15 +90,55 @@ def test_the_network_believes_that_who_drew_on_a_suit_lacks_it():
 def test_a_move_is_valued_for_the_player_who_makes_it(players):
     game = position(["3H 3C", "4C", "5S 6S"][:players], "3D", stock="")
     network = crazy8_agents.load("ppo", game.rules).network.frozen()
-    values = move_values(network, np.repeat(game._box, 2), np.array(ids("3H 3C")), depth=4)
+    values, _ = move_values(network, np.repeat(game._box, 2), np.array(ids("3H 3C")), depth=4)
     assert values == pytest.approx(np.array([1, -1 / (players - 1)]) * np.sqrt(players - 1))
+
+
+class Hopeful:
+    """A network that plays at random, finds every position worth a half, and counts what it is asked."""
+
+    questions = 0
+
+    def policy(self, games, rows, legal):
+        self.questions += len(rows)
+        return np.log(slots_of(legal) / np.bitwise_count(legal)[:, None] + 1e-30).astype(np.float32)
+
+    def values(self, games, rows):
+        self.questions += len(rows)
+        return np.full(len(rows), 0.5, np.float32)
+
+    def beliefs(self, games, rows):
+        return np.zeros((len(rows), 3, 5), np.float32)
+
+
+@pytest.mark.parametrize(
+    ("hand", "options", "worth"),
+    [
+        ("3H 4C 5C", {}, 0.5),
+        ("3H 4C 5C", {"reshuffle": True}, 0.99 * 0.5),
+        ("3H", {"target_score": 500}, 0.92 * 0.5),
+        ("3H", {"target_score": 500, "reward": "points"}, (4 + 5) / 60),
+    ],
+)
+def test_looking_ahead_discounts_as_training_does(hand, options, worth):
+    game = position([hand, "4H 5H"], "QH", **options)
+    values, _ = move_values(Hopeful(), game._box.copy(), np.array(ids("3H")), depth=1)
+    assert abs(values[0]) == pytest.approx(worth)
+
+
+@given(any_rules, seeds)
+def test_a_race_asks_about_as_many_questions_as_its_budget_pays_for(rules, seed):
+    turns, champion = turns_in(mid_game(rules, seed, 20)), Champion(FeatureNetwork(Shape(width=16)), rules)
+    champion._frozen = network = Hopeful()
+    assert turns.legal[0] >> champion._race(turns.games, masks_of(turns.legal)[0] / 59) & 1
+    assert network.questions < 1.15 * champion.budget / 100
 
 
 @pytest.mark.parametrize(("hand", "plain"), [("2C 6C 7S", True), ("2H 6C 7S", False), ("8C 6C 7S", False)])
 def test_an_opponent_counts_as_plain_unless_it_drew_with_a_card_to_play(hand, plain):
     game = play(position(["3H 4C 5C", hand], "QH", stock="9H"), "3H,draw,9H")
-    _find_plain_seats(game._box, seats := np.zeros(1, np.int64))
-    assert seats[0] == plain << 1
+    _begin_lines(game._box, lines := np.zeros(1, _LINE))
+    assert lines["plain"] == plain << 1
 
 
 def test_of_equally_good_endings_the_search_takes_the_favourite():
@@ -106,8 +148,8 @@ def test_of_equally_good_endings_the_search_takes_the_favourite():
 
 
 def test_an_opponent_who_has_not_moved_does_not_count_as_plain():
-    _find_plain_seats(dealt(["3H 4C 5C", "2C 6C 7S"], "QH")._box, seats := np.zeros(1, np.int64))
-    assert seats[0] == 0
+    _begin_lines(dealt(["3H 4C 5C", "2C 6C 7S"], "QH")._box, lines := np.zeros(1, _LINE))
+    assert lines["plain"] == 0
 
 
 @settings(max_examples=40)
@@ -122,6 +164,17 @@ def test_the_tree_search_finds_what_plain_minimax_does_with_an_untrained_network
         (child := game.copy()).step(tree.best_move(network, turns.games, turns.legal[0], 3000))
         assert minimax(child, game.player, False) == minimax(game, game.player, False)
         game.step(some_move(game, rng))
+
+
+@settings(max_examples=20)
+@given(seeds)
+def test_the_tree_search_plays_a_matchs_endgame_as_it_does_one_for_points(seed):
+    game, _ = small_endgame(seed, cards=4, rewards=("points",))
+    network, turns = crazy8_agents.load("ppo").network.frozen(), turns_in(game)
+    turns.games["rules"]["num_hands"], turns.games["rules"]["target_score"] = 9, 100
+    for_points = tree.best_move(network, turns.games.copy(), turns.legal[0], 40)
+    turns.games["rules"]["point_rewards"] = False
+    assert tree.best_move(network, turns.games, turns.legal[0], 40) == for_points
 
 
 @pytest.mark.parametrize("options", [{}, {"reward": "points"}, {"target_score": 100}, {"num_hands": 2}])

@@ -24,7 +24,7 @@ _DEPTH = 5  # choices before the critic is asked
 _TRUST = 0.012  # what one unit of the network's log-probability is worth, on the critic's scale
 _CAUTION = 0.5  # standard errors by which a move must beat the network's favourite
 _DOUBT = 1.5  # a move stays in the race while it is within this many standard errors of the leader
-_FIRST_DEALS, _DEALS_AT_ONCE = 24, 512
+_FIRST_DEALS, _FEWEST_DEALS, _DEALS_AT_ONCE = 24, 8, 512
 
 
 class Champion(Player):
@@ -67,16 +67,18 @@ class Champion(Player):
         if len(moves) == 1:
             return moves[0]
         priors, (beliefs,) = _TRUST * np.log(chances[moves]), self._frozen.beliefs(box, np.arange(1))
-        tries_left = self.budget // _MOVES_A_QUESTION // (_DEPTH + 1)
+        questions_left, questions_a_try = self.budget // _MOVES_A_QUESTION, _DEPTH + 1.0
         values, leader = np.empty((0, len(moves))), moves[0]  # values is [deals, moves]
         while len(moves) > 1:
-            deals = min(max(len(values), _FIRST_DEALS), _DEALS_AT_ONCE, tries_left // len(moves))
-            if len(values) + deals < _FIRST_DEALS or not deals:
+            affordable = int(questions_left / questions_a_try / len(moves))
+            deals = min(max(len(values), _FIRST_DEALS), _DEALS_AT_ONCE, affordable)
+            if len(values) + deals < _FIRST_DEALS or deals < _FEWEST_DEALS:
                 break
-            tries_left -= deals * len(moves)
             worlds = likely_worlds(box, beliefs, deals, len(moves))
-            found = move_values(self._frozen, worlds, np.tile(moves, deals), _DEPTH).reshape(deals, len(moves))
-            values = np.concatenate([values, found + priors])
+            found, questions = move_values(self._frozen, worlds, np.tile(moves, deals), _DEPTH)
+            questions += deals  # dealing takes about as long as one
+            questions_left, questions_a_try = questions_left - questions, questions / len(worlds)
+            values = np.concatenate([values, found.reshape(deals, len(moves)) + priors])
             best = _with_errors(values - values[:, :1], -_CAUTION).argmax()
             leader, racing = moves[best], _with_errors(values - values[:, [best]], _DOUBT) > 0
             racing[best] = True

@@ -10,10 +10,9 @@ from crazy8_agents.players.neural.values import reward_scale
 from crazy8_env.engine.determinize import determinize
 from crazy8_env.engine.jit.bits import count, lowest, nth
 from crazy8_env.engine.jit.compiler import compiled, inlined, kernel
-from crazy8_env.engine.jit.rng import random_bits
 from crazy8_env.engine.legal import legal_actions
 from crazy8_env.engine.score import reward
-from crazy8_env.engine.state import GAME, HAND_ENDED, OVER, State, record
+from crazy8_env.engine.state import GAME, HAND_ENDED, State, record
 from crazy8_env.engine.step import step
 
 _MOST_VISITS = 2**17  # at about a kilobyte each
@@ -44,10 +43,10 @@ class _Tree(NamedTuple):
 
 def best_move(network: FrozenNetwork, box: np.ndarray, candidates: int, visits: int) -> int:
     """The best of a set of actions in the game in ``box``: the one that gets most of that many visits."""
-    size, scale = 1 + min(visits, _MOST_VISITS), reward_scale(box["rules"]).item()
+    size = 1 + min(visits, _MOST_VISITS)
     tree = _Tree(np.empty(size, GAME), np.empty(size, np.int64), np.zeros(size, _NODE))
     _plant(tree, box, candidates)
-    first, last = _ROOT, 1
+    first, last, scale = _ROOT, 1, reward_scale(tree.games["rules"][_ROOT]).item()
     while True:
         _back_up(first, last, tree, *network.judge(tree.games, np.arange(first, last), tree.legal[first:last]))
         if (action := _sure_leader(tree, size - last)) != _UNSETTLED:
@@ -60,6 +59,9 @@ def best_move(network: FrozenNetwork, box: np.ndarray, candidates: int, visits: 
 def _plant(tree: _Tree, box: np.ndarray, candidates: int) -> None:
     tree.games[_ROOT], tree.legal[_ROOT] = box[0], candidates
     determinize(tree.games[_ROOT], box[0].player, box[0])  # there is only one way to deal the unseen cards
+    # No luck is left in the hand, so whatever a match's score is, its best line is the one with the best margin.
+    rules = tree.games[_ROOT].rules
+    rules.point_rewards = rules.point_rewards or rules.num_hands > 1
 
 
 @kernel
@@ -91,7 +93,6 @@ def _descend(first: int, last: int, tree: _Tree, scale: float) -> None:
             parent = move.child
         nodes[leaf].parent, nodes[leaf].slot = parent, slot
         games[leaf] = games[parent]
-        games[leaf].seed = random_bits(root)  # each visit to the end of a hand deals a match's next one anew
         legal[leaf] = _to_next_choice(games[leaf], nth(legal[parent], slot))
         nodes[leaf].value = scale * reward(games[leaf], root.player)
 
@@ -126,7 +127,7 @@ def _back_up(first: int, last: int, tree: _Tree, log_probs: np.ndarray, values: 
     games, legal, nodes = tree
     for leaf in range(first, last):
         game, node = games[leaf], nodes[leaf]
-        if legal[leaf] or (game.phase != OVER and not game.rules.point_rewards):  # a hand for points stands alone
+        if legal[leaf]:
             node.value += values[leaf - first] * (1 if game.player == games[_ROOT].player else -1)
         _set_priors(node, log_probs[leaf - first, : count(legal[leaf])])
         if legal[leaf] and leaf != _ROOT:
