@@ -9,12 +9,14 @@ import signal
 import threading
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
+import torch
 
 import crazy8_agents
 from crazy8_agents.players.neural.card import checkpoints_of, newest
-from crazy8_agents.training import curve, run_folder
+from crazy8_agents.training import curve, run_folder, setup
 from crazy8_agents.training.config import Config
 from crazy8_agents.training.ppo.trainer import Trainer
 from crazy8_env import Rules, batch_env
@@ -249,3 +251,20 @@ def test_an_error_in_a_users_opponent_keeps_its_traceback():
     with pytest.raises(ValueError, match="invalid literal") as caught:
         crazy8("train", "opponents={'bot.py:Bot': 1}", *TINY)
     assert caught.traceback[-1].name == "act" and not Path("runs").exists()
+
+
+def test_a_run_leaves_pytorchs_settings_as_they_were(monkeypatch):
+    def settings():
+        matmul, fills = torch.backends.cuda.matmul, torch.utils.deterministic.fill_uninitialized_memory
+        precision = matmul.fp32_precision, matmul.allow_tf32, torch.get_float32_matmul_precision()
+        return torch.get_num_threads(), torch.are_deterministic_algorithms_enabled(), fills, *precision
+
+    def as_beside_a_gpu(config):
+        with mock.patch.object(torch.cuda, "is_available", return_value=True):
+            set_up(config.model_copy(update={"device": "auto"}))
+        assert all(now != then for now, then in zip(settings(), before, strict=True))
+
+    before, set_up = settings(), setup._set_up_torch
+    monkeypatch.setattr(setup, "_set_up_torch", as_beside_a_gpu)
+    crazy8_agents.train("two_player.yaml", progress=False, **SMALL | {"steps": 1000, "threads": before[0] + 1})
+    assert settings() == before

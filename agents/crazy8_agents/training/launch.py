@@ -70,8 +70,9 @@ def launch(
 
 def _here(order: Order, place: Path | str, resume: bool, progress: bool) -> Path:
     from crazy8_agents.training.session import Session
+    from crazy8_agents.training.setup import torch_left_as_it_was
 
-    with _own_threads():
+    with torch_left_as_it_was():
         session = Session(order, Path(place) if resume else None)
         folder = place if isinstance(place, Path) else run_folder.new_folder(place)
         with run_folder.claim(folder, order.config, resume), progress_bar(progress) as bar:
@@ -180,15 +181,3 @@ def _naming_how_to_resume(folder: Path) -> Iterator[None]:
         raise KeyboardInterrupt(
             f"Stopped. Go on with: crazy8 train --resume --out {shlex.quote(str(folder))}"
         ) from None
-
-
-@contextmanager
-def _own_threads() -> Iterator[None]:
-    """Leave PyTorch's threads as the caller had them."""
-    import torch
-
-    earlier = torch.get_num_threads()
-    try:
-        yield
-    finally:
-        torch.set_num_threads(earlier)

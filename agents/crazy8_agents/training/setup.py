@@ -1,9 +1,13 @@
 """From an order to a trainer. A faulty network or opponent is refused here, before any folder is made."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
+from torch.backends.cuda import matmul
+from torch.utils import deterministic
 
 from crazy8_agents.loading.classes import find_class
 from crazy8_agents.loading.specs import load_player
@@ -80,6 +84,22 @@ def _like(start: Checkpoint, network: FeatureNetwork) -> FeatureNetwork:
         return FeatureNetwork(theirs)
 
 
+@contextmanager
+def torch_left_as_it_was() -> Iterator[None]:
+    """Undo what `prepare` sets for the whole process."""
+    threads, determinism = torch.get_num_threads(), torch.get_deterministic_debug_mode()
+    fills, precision = deterministic.fill_uninitialized_memory, matmul.fp32_precision  # type: ignore[attr-defined]
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_deterministic_debug_mode(determinism)
+        deterministic.fill_uninitialized_memory = fills  # type: ignore[attr-defined]
+        if matmul.fp32_precision != precision:
+            matmul.allow_tf32 = False
+            matmul.fp32_precision = precision
+
+
 def _set_up_torch(config: Config) -> None:
     if config.device == "cuda" and not torch.cuda.is_available():
         raise ValueError("device is cuda, but PyTorch finds no GPU")
@@ -87,6 +107,7 @@ def _set_up_torch(config: Config) -> None:
         torch.set_num_threads(config.threads)
     if config.device != "cpu" and torch.cuda.is_available():  # on a CPU, all that we use is deterministic already
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True)
-        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-        torch.set_float32_matmul_precision("high")
+        torch.set_deterministic_debug_mode("error")
+        deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+        if matmul.fp32_precision != "tf32":
+            matmul.allow_tf32 = True  # this sets fp32_precision too; with that alone, reading allow_tf32 would raise
