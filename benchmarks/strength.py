@@ -53,7 +53,7 @@ def ppo():
 
 
 def champion():
-    _headline("champion", 1500, 400, 1500, 400)
+    _headline("champion", 2500, 600, 1500, 1000)
 
 
 def four_players():
@@ -61,7 +61,7 @@ def four_players():
     rules = Rules(num_players=4)
     with checked_out() as release:
         tables = release / "agents/crazy8_agents/ppo/weights/tables"
-        sizes = {"ppo": 100_000, "champion": 3000}
+        sizes = {"ppo": 100_000, "champion": 6000}
         rows = (
             (agent, f"{deals:,}", text(played(agent, tables, rules, deals), rules)) for agent, deals in sizes.items()
         )
@@ -87,11 +87,11 @@ def _champion_against_ppo(players, sizes):
 
 
 def champion_of_two():
-    _champion_against_ppo(2, (60, 60, 700, 100, 40))
+    _champion_against_ppo(2, (100, 100, 700, 100, 400))
 
 
 def champion_of_four():
-    _champion_against_ppo(4, (4000, 3000, 5000, 4000, 800))
+    _champion_against_ppo(4, (7000, 3000, 5000, 4000, 800))
 
 
 def random_rules(count=50, moves=600_000):
