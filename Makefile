@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # Runs a command in a network namespace that has only loopback, so that Ray's open ports reach nobody.
 ISOLATED := unshare --user --map-root-user --net sh -c 'ip link set lo up && exec "$$0" "$$@"'

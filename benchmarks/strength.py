@@ -83,7 +83,8 @@ def _champion_against_ppo(players, sizes):
         rules = Rules.of(preset, num_players=players)
         return preset, f"{deals:,}", text(played("champion", "ppo", rules, deals), rules)
 
-    table(f"champion alone against ppo, {players} players", ["", "deals", "wins"], map(row, FULL_DECK_PRESETS, sizes))
+    rows = map(row, FULL_DECK_PRESETS, sizes, strict=True)
+    table(f"champion alone against ppo, {players} players", ["", "deals", "wins"], rows)
 
 
 def champion_of_two():

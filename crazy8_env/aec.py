@@ -172,7 +172,7 @@ class CrazyEights(AECEnv):
     def information_state(self, agent: str) -> str:
         return self.game.information_state(self._seats[one_of("agent", agent, self.possible_agents)])
 
-    def replay(self) -> "Replay":
+    def replay(self) -> "Replay":  # noqa: UP037 (unquoted, inspect.signature would raise NameError)
         """The episode so far, ready to be saved."""
         from crazy8_env.replay import Replay  # its checks of files are slow to import
 

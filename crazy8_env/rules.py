@@ -81,7 +81,7 @@ class Rules:
             raise ValueError("draw_limit cannot go with draw_ends_turn, which allows one draw a turn")
 
     @classmethod
-    def of(cls, /, rules: "str | Rules" = "bicycle", **options: Any) -> "Rules":
+    def of(cls, /, rules: str | Rules = "bicycle", **options: Any) -> Rules:
         """A preset, or other rules, with ``options`` laid over it."""
         options = {name: checked_option(name, value) for name, value in options.items()}
         if isinstance(rules, Rules):

@@ -1,6 +1,6 @@
 """A game with no names for its hidden parts. Code that is handed one and reads them does not compile."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numba
 import numpy as np
@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 from crazy8_env.engine.state import GAME, SEAT
 from crazy8_env.rules import MAX_PLAYERS
 
-Public: TypeAlias = Any
+type Public = Any
 """A `PUBLIC_GAME` record."""
 
 

@@ -1,7 +1,7 @@
 """One game as one record of under 1 KB. It carries its own rules, so other options need no other machine code."""
 
 import secrets
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from crazy8_env.engine.jit.seeding import stirred
 from crazy8_env.rules import MAX_CARDS, MAX_PLAYERS, Rules
 from crazy8_env.support.checks import whole_number
 
-State: TypeAlias = Any
+type State = Any
 """A `GAME` record."""
-Seat: TypeAlias = Any
+type Seat = Any
 """A `SEAT` record."""
-Hand: TypeAlias = Any
+type Hand = Any
 """A `CARDS` record."""
 
 # What the player to act must decide.

@@ -83,14 +83,14 @@ class CrazyEightsGame(pyspiel.Game):
         """OpenSpiel's own pickling loses what a game in Python keeps."""
         return CrazyEightsGame, (self.get_parameters(),)
 
-    def new_initial_state(self) -> "CrazyEightsState":
+    def new_initial_state(self) -> CrazyEightsState:
         return CrazyEightsState(self)
 
     def max_chance_nodes_in_history(self) -> int:
         """Each card is named once for the deal, and at most once more for each time that it is played."""
         return len(self.rules.cards) * self.rules.decks + 2 * self.rules.suits + self.rules.max_steps
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "Observer":
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
         if isinstance(iig_obs_type, dict):  # how OpenSpiel asks for the default
             iig_obs_type, params = None, iig_obs_type
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
@@ -123,7 +123,7 @@ class CrazyEightsState(pyspiel.State):
     def returns(self) -> list[float]:
         return self.node.rewards()
 
-    def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> "CrazyEightsState":
+    def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> CrazyEightsState:
         """A state with other hidden cards throughout its history, which this player cannot tell from this one."""
         if self.node.is_chance or self.node.is_over:
             raise ValueError("a state can be resampled only while a player is to act")

@@ -48,7 +48,7 @@ class Node:
     seen: tuple[str, ...] = ()  # each seat's information state
     waiting: Move | None = None  # for chance to name its cards...
     wanted: int = 0  # ...of which it takes this many
-    before_adding: "Node | None" = None  # what the others still see, while a player may add cards
+    before_adding: Node | None = None  # what the others still see, while a player may add cards
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -73,7 +73,7 @@ class Node:
         seats = range(self.rules.num_players)
         return [single.reward_of(bytearray(self.record), seat) if self.is_over else 0.0 for seat in seats]
 
-    def seen_by(self, seat: int) -> "Node":
+    def seen_by(self, seat: int) -> Node:
         return self.before_adding if self.before_adding and seat != self.player else self
 
     def information_state(self, seat: int) -> str:
@@ -95,11 +95,11 @@ class Node:
             return {known: 1.0}
         return {card: copies / len(self.unnamed) for card, copies in Counter(self.unnamed).items()}
 
-    def after(self, action: int) -> "Node":
+    def after(self, action: int) -> Node:
         """An action that the player to act may make, or a card that chance may name."""
         return _kept_child(self, action) if len(self.moves) < _SHORT else self._child(action)
 
-    def _child(self, action: int) -> "Node":
+    def _child(self, action: int) -> Node:
         if not self.is_chance:
             move, taken = step(bytearray(self.record), action)
             return replace(self, waiting=move, wanted=taken)._go_on()
@@ -118,7 +118,7 @@ class Node:
         left = game["stock_size"] - len(self.waiting.cards)
         return int(game["stock"][left - 1]) if left > 0 else BLANK
 
-    def _dealt(self) -> "Node":
+    def _dealt(self) -> Node:
         """With its record, if there is a starter by now."""
         if len(self.deal) <= self.rules.hand_size * self.rules.num_players:
             return self
@@ -128,7 +128,7 @@ class Node:
         seen = tuple(first_recollection(record, seat, True).text for seat in range(self.rules.num_players))
         return replace(self, record=record, seen=seen)
 
-    def _go_on(self) -> "Node":
+    def _go_on(self) -> Node:
         """Make the waiting move, if it has all its cards."""
         move = self.waiting
         assert move is not None

@@ -30,7 +30,7 @@ class Memory(NamedTuple):
     observation: np.ndarray  # its latest
 
     @classmethod
-    def of(cls, node: Node, seat: int) -> "Memory":
+    def of(cls, node: Node, seat: int) -> Memory:
         node, size = node.seen_by(seat), node.rules.hand_size
         seen = (move for move in node.moves if move.public or move.seat == seat)
         moves = tuple(move if move.seat == seat else move._replace(cards=()) for move in seen)

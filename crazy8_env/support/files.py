@@ -5,13 +5,11 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from crazy8_env.support.checks import unknown
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_limited(path: Path, limit: int) -> bytes:
@@ -23,7 +21,7 @@ def read_limited(path: Path, limit: int) -> bytes:
     return content
 
 
-def validated(model: type[Model], data: Any, source: object) -> Model:
+def validated[Model: BaseModel](model: type[Model], data: Any, source: object) -> Model:
     """``data`` as a model, or a one-line ValueError that names the source and the first key at fault."""
     try:
         return model.model_validate(data)
@@ -57,7 +55,9 @@ def write_whole(path: Path, content: bytes | str) -> None:
     partial.replace(path)
 
 
-def read_versioned(path: Path, model: type[Model], limit: int, upgrades: Sequence[Callable[[Any], Any]] = ()) -> Model:
+def read_versioned[Model: BaseModel](
+    path: Path, model: type[Model], limit: int, upgrades: Sequence[Callable[[Any], Any]] = ()
+) -> Model:
     """A JSON file whose ``format``, ``version`` and ``env_version`` must be the model's defaults.
 
     ``upgrades`` lead from version 1 to the model's, one version each.

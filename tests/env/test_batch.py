@@ -37,7 +37,7 @@ def test_kept_arrays_and_views_of_them_never_change(keep):
     copies = [np.array(array) for array in kept]
     for _ in range(8):
         step = batch.step(batch.sample_actions())
-    assert all(map(np.array_equal, kept, copies))
+    assert all(map(np.array_equal, kept, copies, strict=True))
 
 
 def test_truncation_keeps_the_last_observation_of_every_seat():

@@ -110,7 +110,7 @@ def test_threads_change_neither_the_features_nor_the_moves():
         runner.play(rows, np.log2(legal & -legal).astype(np.int64))
         return inputs[:, : trainer.network.features.hidden.stop].numpy(), *runner.snapshot().values()
 
-    assert all(map(np.array_equal, played(2), played(1)))
+    assert all(map(np.array_equal, played(2), played(1), strict=True))
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ class Traits(NamedTuple):
     source: str  # a hash of the file that defines its class
 
     @classmethod
-    def of(cls, player: Player) -> "Traits":
+    def of(cls, player: Player) -> Traits:
         kind = type(player.agent if isinstance(player, ExternalPlayer) else player)
         file = Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
         source = hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else ""

@@ -59,7 +59,7 @@ class AgentProcess:
                 if not self._connection.poll(seconds and seconds + HEARTBEAT):
                     raise ValueError(f"{name} gave no answer in {seconds:g} s; --time-limit allows it longer")
                 kind, content = self._connection.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             self._process.join(5)
             raise ValueError(f"{name} ended its process, with exit status {self._process.exitcode}") from None
         if kind == FAILURE:

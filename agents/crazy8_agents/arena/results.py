@@ -39,7 +39,7 @@ class LineupResult(BaseModel):
     notable: list[NotableGame] = []  # a few for each agent
 
     @classmethod
-    def of(cls, outcomes: Iterable[Outcome], agents: int, deals: int) -> "LineupResult":
+    def of(cls, outcomes: Iterable[Outcome], agents: int, deals: int) -> LineupResult:
         blocks, done, stake, first_job = len(block_sizes(deals)), 0, LEAST_STAKE, ""
         wins, points, totals = np.zeros((agents, blocks)), np.zeros((agents, blocks)), np.zeros(agents, TOTALS)
         errors: list[str | None] = [None] * agents

@@ -38,7 +38,7 @@ class Estimate:
     high: float
 
     @classmethod
-    def of(cls, sums: np.ndarray, sizes: np.ndarray, worst: float, best: float) -> "Estimate":
+    def of(cls, sums: np.ndarray, sizes: np.ndarray, worst: float, best: float) -> Estimate:
         """The mean a deal, from each block's sum and number of deals. A deal gives from ``worst`` to ``best``."""
         total, deals = sums.sum(), sizes.sum()
         mean, margin, unseen = total / deals, jackknife_margin((total - sums) / (deals - sizes)), unseen_share(deals)
@@ -46,11 +46,11 @@ class Estimate:
         return cls(float(mean), float(low), float(high))
 
     @classmethod
-    def of_wins(cls, sums: np.ndarray, sizes: np.ndarray, best: float = 1) -> "Estimate":
+    def of_wins(cls, sums: np.ndarray, sizes: np.ndarray, best: float = 1) -> Estimate:
         free = cls.of(sums, sizes, 0, best)
         return cls(free.mean, max(free.low, 0.0), max(min(free.high, best), free.mean))
 
     @classmethod
-    def of_points(cls, sums: np.ndarray, sizes: np.ndarray, stake: float) -> "Estimate":
+    def of_points(cls, sums: np.ndarray, sizes: np.ndarray, stake: float) -> Estimate:
         """Points have no useful bound, so an unseen deal is taken to be worth the ``stake``."""
         return cls.of(sums, sizes, -stake, stake)

@@ -39,7 +39,7 @@ class Threads:
         self._stopped.set()
         self.processes.close()
 
-    def run(self, jobs: Iterable[Job], deals: int) -> Generator[Outcome, None, None]:
+    def run(self, jobs: Iterable[Job], deals: int) -> Generator[Outcome]:
         """Each job's outcome, in order. They hold this many ``deals`` in all."""
         pool = ThreadPoolExecutor(self.threads)
         started, played, spread = time.monotonic(), 0, False
@@ -79,7 +79,7 @@ class Threads:
 class RayWorkers(Threads):
     """Jobs as tasks on the cluster that has been joined. Each entrant is sent once, a user's with its code."""
 
-    def run(self, jobs: Iterable[Job], deals: int) -> Generator[Outcome, None, None]:
+    def run(self, jobs: Iterable[Job], deals: int) -> Generator[Outcome]:
         sent: dict[str, Any] = {}
 
         def start(job: Job) -> Waiting | None:

@@ -17,7 +17,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 _PREFIX = "_crazy8_folder_"
-_folders: dict[str, "_Folder"] = {}
+_folders: dict[str, _Folder] = {}
 _files_run: dict[str, ModuleType] = {}
 _added_to_path: list[str] = []
 

@@ -25,7 +25,7 @@ UNSTARTED = object()
 """The state of a seat that has not moved yet in its episode."""
 
 _NO_MASKS = np.empty(0, np.int8)
-_idle_turns: list["Turns"] = []  # scratch for `Player.act`. A call takes one out, so no two threads ever share it
+_idle_turns: list[Turns] = []  # scratch for `Player.act`. A call takes one out, so no two threads ever share it
 
 
 class Turns(NamedTuple):
@@ -37,11 +37,11 @@ class Turns(NamedTuple):
     states: np.ndarray | None = None  # objects, for a ``stateful`` player, which puts the next ones in their place
 
     @classmethod
-    def empty(cls, size: int) -> "Turns":
+    def empty(cls, size: int) -> Turns:
         return cls(np.empty(size, GAME), np.empty(size, np.int64))
 
     @classmethod
-    def of(cls, games: np.ndarray, rows: np.ndarray, rngs: np.ndarray) -> "Turns":
+    def of(cls, games: np.ndarray, rows: np.ndarray, rngs: np.ndarray) -> Turns:
         """What the player to act knows in each of ``games[rows]``, with luck drawn from ``rngs[rows]``."""
         turns = cls.empty(len(rows))
         _conceal_all(games, rows, rngs, turns.games, turns.legal)

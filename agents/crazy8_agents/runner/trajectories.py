@@ -72,7 +72,7 @@ class Columns(NamedTuple):
     history: np.ndarray
 
     @classmethod
-    def empty(cls, rows: int, rules: Rules, history: int) -> "Columns":
+    def empty(cls, rows: int, rules: Rules, history: int) -> Columns:
         observation, mask = np.empty((rows, Layout(rules).size), np.float32), np.empty((rows, NUM_ACTIONS), np.int8)
         action, game, seat, agent = np.empty((4, rows), np.int64)
         rewards, outcome = np.empty((2, rows), np.float32)
@@ -89,7 +89,7 @@ class Played(NamedTuple):
     trajectories: np.ndarray  # [games, players]
 
     @classmethod
-    def by(cls, runner: Runner, games: int) -> "Played":
+    def by(cls, runner: Runner, games: int) -> Played:
         """The first ``games`` of a runner whose log has held all of their actions."""
         episodes, players = runner.episodes[:games], runner.games["rules"]["num_players"][0]
         tallies, trajectories = episodes["tallies"][:, :players], np.empty((games, players), TRAJECTORY)

@@ -23,7 +23,7 @@ class Order:
     command: str = ""
 
     @classmethod
-    def of(cls, source: Source, changes: Mapping[str, Any], resumed: Path | None = None, command: str = "") -> "Order":
+    def of(cls, source: Source, changes: Mapping[str, Any], resumed: Path | None = None, command: str = "") -> Order:
         """A run that is ``resumed`` has its own settings, beneath any that are given."""
         settings, origin = {}, "the settings"
         if isinstance(source, Mapping):

@@ -31,7 +31,7 @@ class Results(BaseModel):
     against: dict[str, Score]
 
     @classmethod
-    def read(cls, folder: Path) -> "Results":
+    def read(cls, folder: Path) -> Results:
         return read_versioned(folder / RESULTS, cls, 2**20)
 
     def write(self, folder: Path) -> None:

@@ -4,7 +4,7 @@ import os
 import socket
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import waitress
 from flask import Flask, Response, abort, request, send_from_directory
@@ -51,7 +51,6 @@ class Preset(Body):
     num_players: int
 
 
-AnyBody = TypeVar("AnyBody", bound=Body)
 Json = dict[str, Any]
 
 
@@ -166,7 +165,7 @@ def _serve_game(app: Flask, room: Room) -> None:
         return room.state()
 
 
-def _body(model: type[AnyBody]) -> AnyBody:
+def _body[AnyBody: Body](model: type[AnyBody]) -> AnyBody:
     if not request.is_json:
         abort(415, "A request must be sent as application/json.")
     try:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
@@ -22,30 +22,28 @@ from numba.core.registry import CPUDispatcher
 
 from crazy8_env.engine.jit.parts import Part, lower_as
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 # Without Numba's runtime (_nrt) nothing can allocate, and no array pays for reference counts.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = re.compile(r"^(?:from|import) (crazy8_[\w.]+)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only compiled code calls."""
     return cast(F, Part(function, **_OPTIONS))
 
 
-def inlined(function: F) -> F:
+def inlined[F: Callable[..., Any]](function: F) -> F:
     """As `compiled`, and always merged into its caller."""
     return cast(F, Part(function, forceinline=True, **_OPTIONS))
 
 
-def also_compiled(function: F) -> F:
+def also_compiled[F: Callable[..., Any]](function: F) -> F:
     """Leave a function as it is for Python, and let compiled code call it too."""
     compiled_form_of(function)(function)
     return function
 
 
-def compiled_form_of(original: Callable[..., Any]) -> Callable[[F], F]:
+def compiled_form_of[F: Callable[..., Any]](original: Callable[..., Any]) -> Callable[[F], F]:
     """Where compiled code calls ``original``, have it run the decorated function. Its sums may be made in any order."""
 
     def register(function: F) -> F:
@@ -55,7 +53,7 @@ def compiled_form_of(original: Callable[..., Any]) -> Callable[[F], F]:
     return register
 
 
-def kernel(function: F, nogil: bool = True) -> F:
+def kernel[F: Callable[..., Any]](function: F, nogil: bool = True) -> F:
     """Compile a function that Python calls, and keep its machine code on disk. Other threads run meanwhile."""
     dispatcher = _Kernel(function, targetoptions={"nopython": True, "nogil": nogil, **_OPTIONS})
     try:
@@ -65,12 +63,12 @@ def kernel(function: F, nogil: bool = True) -> F:
     return cast(F, dispatcher)
 
 
-def brief_kernel(function: F) -> F:
+def brief_kernel[F: Callable[..., Any]](function: F) -> F:
     """A `kernel` that returns sooner than another thread could make use of the time."""
     return kernel(function, nogil=False)
 
 
-def entry_point(function: F, *examples: Any) -> F:
+def entry_point[F: Callable[..., Any]](function: F, *examples: Any) -> F:
     """A kernel's machine code for arguments typed like ``examples``. Calls to it skip Numba's type checks."""
     return cast(F, cast(Any, function).compile(tuple(numba.typeof(example) for example in examples)))
 

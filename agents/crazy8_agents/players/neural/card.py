@@ -65,7 +65,7 @@ def _from_version_1(card: dict[str, Any]) -> dict[str, Any]:
     try:
         shape = card["shape"] | {"features": FIRST_FEATURES}
         curve = [{"steps": steps, "win_rate": win_rate} for steps, win_rate in card["curve"]]
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         return card  # whose fault is then named as any other card's would be
     return card | {"shape": shape, "curve": curve, "first_layout": True}
 

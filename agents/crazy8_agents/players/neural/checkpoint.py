@@ -38,7 +38,7 @@ class Checkpoint:
     card: Card
 
     @classmethod
-    def open(cls, path: Path) -> "Checkpoint":
+    def open(cls, path: Path) -> Checkpoint:
         """From its folder, a file in it, or a run folder, whose newest checkpoint is meant."""
         if path.is_file() and path.name not in (CARD, WEIGHTS, TRAINER):
             raise ValueError(f"{path} is no part of a checkpoint; name a run folder or the folder that holds {CARD}")

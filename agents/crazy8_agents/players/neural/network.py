@@ -36,7 +36,7 @@ class Network(nn.Module, ABC):
     def description(self) -> dict[str, Any]:
         """What a checkpoint must say of it."""
 
-    def evaluator(self) -> "Evaluator":
+    def evaluator(self) -> Evaluator:
         """What to play with. Make another once the weights have changed."""
         return TorchEvaluator(self)
 

@@ -147,10 +147,10 @@ def _array_bytes(serialized: str) -> bytes:
 
 def _are_observations(content: bytes, layout: Layout) -> bool:
     """Whether these are whole counts, with one top card and a hand of the size that they state."""
-    vectors = np.frombuffer(content, np.float32)
-    if len(vectors) % layout.size or not np.isfinite(vectors).all():
+    numbers = np.frombuffer(content, np.float32)
+    if len(numbers) % layout.size or not np.isfinite(numbers).all():
         return False
-    vectors = vectors.reshape(-1, layout.size)
+    vectors = numbers.reshape(-1, layout.size)
     seen = layout.unpack(vectors)
     return bool(
         all((vectors[:, layout[name]] * field.unit % 1 == 0).all() for name, field in FIELDS.items())
