@@ -113,6 +113,34 @@ def test_load_keeps_two_folders_helpers_apart_in_one_process_and_in_parcels(monk
     assert [unpack(parcel).early() for parcel in parcels] == [1, 2]
 
 
+HINTED = """
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    from crazy8_env import Rules
+
+@dataclass
+class Bot:
+    rules: Rules
+
+    def act(self, observation: dict[str, np.ndarray]) -> int:
+        return self.first(observation["action_mask"])
+
+    def first(self, mask: range[int]) -> Bot:  # some types take parameters only in their stubs
+        return mask.argmax()
+"""
+
+
+def test_type_hints_may_name_what_only_a_type_checker_imports():
+    Path("hinted.py").write_text(HINTED)
+    live = crazy8_agents.load("hinted.py:Bot")
+    board = crazy8_agents.evaluate({"live": live, "file": "hinted.py:Bot"}, deals=4, threads=1)
+    assert [agent["win_rate"] for agent in board.agents] == [0.5, 0.5]
+    assert packed(live) == packed(live) is not None and live.first.__annotate__ is not None
+
+
 @pytest.mark.parametrize("place", ["top", "setup"])
 def test_an_error_in_loading_keeps_its_traceback(place):
     with pytest.raises(ValueError, match="my own") as error:

@@ -22,7 +22,7 @@ from crazy8_env import Layout
 class Net(nn.Module):
     history = 8
 
-    def __init__(self, rules):
+    def __init__(self, rules: Rules):  # a hint need not be imported
         super().__init__()
         self.body = nn.Sequential(nn.Linear(Layout(rules).size + 32, 16), nn.BatchNorm1d(16), nn.Dropout(0.2))
         self.head, self.unused = nn.Linear(16, 60), nn.Linear(2, 2)

@@ -4,8 +4,9 @@ import functools
 import io
 import pickle
 import sys
+from annotationlib import Format, ForwardRef, get_annotations
 from collections.abc import Callable, Iterable
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 import cloudpickle
@@ -46,7 +47,24 @@ class _Pickler(cloudpickle.Pickler):
         # It also sends a function under `functools.cache` by name, even where its module goes by value.
         if isinstance(value, _CACHED_FUNCTION) and _is_users(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
+        # Type hints may name what only a type checker imports. Those go as text.
+        if isinstance(value, ForwardRef):
+            return ForwardRef, (value.__forward_arg__,)
+        if isinstance(value, FunctionType) and not _has_defined_hints(value):
+            annotate, value.__annotations__ = value.__annotate__, get_annotations(value, format=Format.STRING)
+            try:
+                return super().reducer_override(value)
+            finally:
+                value.__annotate__ = annotate
         return super().reducer_override(value)
+
+
+def _has_defined_hints(function: FunctionType) -> bool:
+    try:
+        get_annotations(function)
+    except Exception:  # a hint is any expression, and Python has not run it until now
+        return False
+    return True
 
 
 def _is_users(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Calling code that users wrote. Its errors keep their tracebacks, where ours are printed as one line."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -28,7 +29,7 @@ def is_from_user_code(error: BaseException) -> bool:
 def check_signature(function: Callable[..., Any], name: str, *parameters: str) -> None:
     """Refuse a function or class that cannot be called with one argument for each of ``parameters``."""
     try:
-        signature = inspect.signature(function)
+        signature = inspect.signature(function, annotation_format=Format.STRING)  # a hint may name what is not imported
     except ValueError:  # built in another language
         return
     except TypeError:
@@ -36,4 +37,5 @@ def check_signature(function: Callable[..., Any], name: str, *parameters: str) -
     try:
         signature.bind(*parameters)
     except TypeError:
-        raise ValueError(f"{name} must take ({', '.join(parameters)}), not {signature}") from None
+        found = signature.format(quote_annotation_strings=False)
+        raise ValueError(f"{name} must take ({', '.join(parameters)}), not {found}") from None
