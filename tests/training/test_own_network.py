@@ -5,13 +5,16 @@ import signal
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
 
 import crazy8_agents
+from crazy8_agents.players.neural.custom import CustomNetwork
+from crazy8_agents.players.neural.player import NetworkPlayer
 from crazy8_agents.training.ppo.trainer import Trainer
-from crazy8_env import Game, Layout
+from crazy8_env import Game, Layout, Rules
 from helpers import ROOT, SMALL, TINY, crazy8, weights_of
 
 NET = """
@@ -42,6 +45,17 @@ class Linear(nn.Module):
     def forward(self, observation):
         outputs = self.layer(observation["observation"])
         return outputs[:, :59], outputs[:, 59]
+
+
+def test_it_plays_by_the_chances_that_the_trainer_works_out():
+    Path("net.py").write_text(NET)
+    player = NetworkPlayer(CustomNetwork(runpy.run_path("net.py")["Net"], Rules()), Rules())
+    played = crazy8_agents.collect("random", games=3, seed=0, history=8)
+    turns = player.decode({"observation": played.observation, "history": played.history}, batched=True)
+    rows = np.arange(len(turns.legal))[::-2].copy()
+    question = turns.games, rows, turns.legal[rows], turns.history[rows]
+    expected, _ = player.evaluator.judge(*question)
+    np.testing.assert_allclose(player.evaluator.policy(*question), expected, atol=1e-5)
 
 
 def test_a_network_with_dropout_and_history_resumes_exactly_and_loads_only_when_named(monkeypatch):

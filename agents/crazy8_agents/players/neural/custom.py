@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from crazy8_agents.players.neural.network import NEVER, Network
-from crazy8_agents.players.player import Turns
+from crazy8_agents.players.neural.network import NEVER, Evaluator, Network, TorchEvaluator, slots_of
+from crazy8_agents.players.player import Turns, masks_of
 from crazy8_agents.players.user_code import check_signature, user_code
 from crazy8_env.batch import batch_env
 from crazy8_env.cards import NUM_ACTIONS
@@ -35,18 +35,21 @@ class CustomNetwork(Network):
             raise ValueError(f"{self.name} has no parameters to train")
         check_signature(self.module.forward, f"{self.name}.forward", "observation")
         self.history = whole_number(f"{self.name}.history", getattr(self.module, "history", None) or 0, 0, MAX_HISTORY)
-        self._size = Layout(rules).size
-        self._widths = [4 * self._size, _MASK_BYTES, 4 * self.history]  # the bytes of a row's three parts
+        self.observation_size = Layout(rules).size
+        self._widths = [4 * self.observation_size, _MASK_BYTES, 4 * self.history]  # the bytes of a row's three parts
         self.row_width = sum(self._widths)
         self._rehearse(rules)
 
     def description(self) -> dict[str, Any]:
         return {"network": self.spec}
 
+    def evaluator(self) -> Evaluator:
+        return _DirectEvaluator(self) if self.device.type == "cpu" else super().evaluator()
+
     def encode(
         self, games: np.ndarray, rows: np.ndarray, legal: np.ndarray, history: Any, hidden: bool, out: np.ndarray
     ) -> None:
-        seen = Turns(games, legal, history).observations(self._size, rows)
+        seen = Turns(games, legal, history).observations(self.observation_size, rows)
         vectors, masks, events = np.split(out, np.cumsum(self._widths[:-1]), 1)
         vectors[:], masks[:, :NUM_ACTIONS] = seen["observation"].view(np.int8), seen["action_mask"]
         if self.history:
@@ -58,11 +61,11 @@ class CustomNetwork(Network):
         seen = {"observation": vectors.view(torch.float32).clone(), "action_mask": masks.clone()}
         if self.history:
             seen["history"] = events.unflatten(1, (self.history, 4)).clone()
-        logits, values = self._call(seen)
+        logits, values = self.ask_module(seen)
         scores = logits.new_full(slots.shape, NEVER).masked_scatter(slots, logits[masks.bool()])
         return scores.log_softmax(1), values
 
-    def _call(self, seen: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+    def ask_module(self, seen: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         size = len(seen["observation"])
         with user_code(self.name):
             answer = self.module(seen)
@@ -83,11 +86,28 @@ class CustomNetwork(Network):
             step = batch_env(size, rules, history=self.history).reset(seed=0)
             seen = {"observation": step.observation, "action_mask": step.action_mask, "history": step.history}
             with torch.enable_grad():
-                logits, values = self._call({key: torch.tensor(part) for key, part in seen.items() if part is not None})
+                logits, values = self.ask_module(
+                    {key: torch.tensor(part) for key, part in seen.items() if part is not None}
+                )
             if not (logits.requires_grad or values.requires_grad):
                 raise ValueError(f"{self.name}.forward must return tensors through which a gradient can flow")
             if not (logits[torch.from_numpy(step.action_mask > 0)].isfinite().all() and values.isfinite().all()):
                 raise ValueError(f"{self.name}.forward must return finite numbers, and at a first move it does not")
+
+
+class _DirectEvaluator(TorchEvaluator):
+    """A move that nobody learns from needs no row, and packing one takes longer than a small module does."""
+
+    _network: CustomNetwork
+
+    def policy(self, games: np.ndarray, rows: np.ndarray, legal: np.ndarray, history: Any = None) -> np.ndarray:
+        seen = Turns(games, legal, history).observations(self._network.observation_size, rows)
+        with torch.no_grad():
+            logits, _ = self._network.ask_module({name: torch.from_numpy(part) for name, part in seen.items()})
+        slots = slots_of(legal)
+        scores = np.full(slots.shape, NEVER, np.float32)
+        scores[slots] = logits.numpy(force=True)[masks_of(legal)]
+        return torch.from_numpy(scores).log_softmax(1).numpy()
 
 
 def spec_of(kind: type) -> str:
