@@ -85,10 +85,9 @@ class CustomNetwork(Network):
         for size in (3, 1):
             step = batch_env(size, rules, history=self.history).reset(seed=0)
             seen = {"observation": step.observation, "action_mask": step.action_mask, "history": step.history}
+            tensors = {name: torch.tensor(part) for name, part in seen.items() if part is not None}
             with torch.enable_grad():
-                logits, values = self.ask_module(
-                    {key: torch.tensor(part) for key, part in seen.items() if part is not None}
-                )
+                logits, values = self.ask_module(tensors)
             if not (logits.requires_grad or values.requires_grad):
                 raise ValueError(f"{self.name}.forward must return tensors through which a gradient can flow")
             if not (logits[torch.from_numpy(step.action_mask > 0)].isfinite().all() and values.isfinite().all()):
