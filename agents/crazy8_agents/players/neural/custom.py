@@ -105,7 +105,7 @@ class _DirectEvaluator(TorchEvaluator):
             logits, _ = self._network.ask_module({name: torch.from_numpy(part) for name, part in seen.items()})
         slots = slots_of(legal)
         scores = np.full(slots.shape, NEVER, np.float32)
-        scores[slots] = logits.numpy(force=True)[masks_of(legal)]
+        scores[slots] = logits.numpy(force=True)[masks_of(legal)]  # not the mask in seen, which the module may change
         return torch.from_numpy(scores).log_softmax(1).numpy()
 
 
